@@ -2,11 +2,13 @@
 
 import hashlib
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
+from itertools import islice
 
-from splendor_pbem.addresses import BadAddress, read_address
-from splendor_pbem.mail.incoming.limits import MAX_BYTES, MAX_CANDIDATES
-from splendor_pbem.mail.incoming.mime import Part, body_start
+from splendor_pbem.addresses import BadAddress, Mailbox, read_address
+from splendor_pbem.mail.incoming.limits import MAX_BYTES, MAX_CANDIDATES, MAX_RECIPIENTS
+from splendor_pbem.mail.incoming.mime import Part, body_start, decoded_words
 
 _ANY_CASE = re.IGNORECASE | re.ASCII
 _KEY_IN_ADDRESS = re.compile(r'\+([a-z2-7]{32})"?@', _ANY_CASE)
@@ -16,6 +18,11 @@ _SAFE_MESSAGE_ID = re.compile(r"<[!-;=?-~]{1,247}>")
 _QUOTED_OR_COMMENT = re.compile(r'"(?:[^"\\]|\\.)*+"(?!@)|\([^()]*+\)')
 _ADDRESS = re.compile(r"(?<![^\s<>,;:()\[\]\"])[^\s<>,;:()\[\]\"@]{1,64}+@[^\s<>,;:()\[\]\"@]{1,255}+")
 _PLAIN_ADDRESS = re.compile(r"[!-~]+@[a-z0-9.-]+")
+_LIST_ENTRY = re.compile(r'(?:"(?:[^"\\]|\\.)*+"|\([^()]*+\)|=\?[^?\s]++\?\w\?[^?]*+\?=|<[^<>]*+>|[^,;:])++')
+_SUBADDRESS = re.compile(r"\+[^@]*+")
+_LONGEST_LIST = 8000
+_MOST_ENTRIES = 100
+_LONGEST_NAME = 100
 _RECIPIENT_FIELDS = ("to", "cc", "delivered-to", "x-original-to", "envelope-to")
 _WRITTEN_BY_THE_SENDER = ("from", "to", "cc", "date", "subject", "in-reply-to")
 
@@ -27,6 +34,41 @@ def first_few(found: Iterable[str]) -> tuple[str, ...]:
 
 def addressed_keys(headers: Part, envelope_to: str = "") -> tuple[str, ...]:
     return first_few(_KEY_IN_ADDRESS.findall(" ".join([envelope_to, *headers.every(*_RECIPIENT_FIELDS)])))
+
+
+def recipients(headers: Part) -> tuple[Mailbox, ...]:
+    found: dict[str, Mailbox] = {}
+    for name, address in _entries(headers.every("to", "cc")):
+        with suppress(BadAddress):
+            stored, shown = read_address(address), decoded_words(name).strip("\"' ")
+            # Mail programs repeat the address as the name, and names are shown to others.
+            found.setdefault(stored, Mailbox("" if "@" in shown else shown[:_LONGEST_NAME], stored))
+    return tuple(found.values())[:MAX_RECIPIENTS]
+
+
+def delivered_to(headers: Part, envelope_to: str = "") -> tuple[str, ...]:
+    """Each field is read by itself, so that a long To can't crowd out the others."""
+    fields = [[envelope_to], *(headers.every(name) for name in _RECIPIENT_FIELDS)]
+    found = dict.fromkeys(address.lower() for values in fields for _, address in _entries(values))
+    return tuple(dict.fromkeys(filter(None, map(_as_stored, found))))
+
+
+def is_delivered_to(headers: Part, addresses: Collection[str]) -> bool:
+    """With or without a "+anything" part."""
+    wanted = {address.lower() for address in addresses}
+    return bool(wanted) and any({each, _SUBADDRESS.sub("", each)} & wanted for each in delivered_to(headers))
+
+
+def _entries(fields: list[str]) -> Iterator[tuple[str, str]]:
+    """Undecoded names, and addresses. The standard parser gives up a whole list for one damaged entry."""
+    for entry in islice(_LIST_ENTRY.finditer(",".join(fields)[:_LONGEST_LIST]), _MOST_ENTRIES):
+        bare = _QUOTED_OR_COMMENT.sub(" ", entry[0])
+        if "<" in bare:
+            name, address = entry[0].rpartition("<")[0], bare.rpartition("<")[2].partition(">")[0]
+        else:
+            name, address = entry[0].partition("(")[2].rpartition(")")[0], bare
+        if _ADDRESS.fullmatch(address.strip()):
+            yield re.sub(r'\\(.)|"', r"\1", name), address.strip()
 
 
 def thread_keys(headers: Part) -> tuple[str, ...]:

@@ -20,6 +20,8 @@ MAX_SEPARATORS = 300_000
 MAX_TYPED_CHARACTERS = 100_000
 #: Keys, tokens or addresses of one kind.
 MAX_CANDIDATES = 8
+#: The people in To and Cc.
+MAX_RECIPIENTS = 20
 
 
 class Unreadable(Refusal):

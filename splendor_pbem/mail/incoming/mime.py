@@ -47,6 +47,13 @@ def _plain_header(name: str, value: str) -> str:
 _POLICY: Any = policy.default.clone(header_factory=_plain_header)
 
 
+def decoded_words(text: str) -> str:
+    """Free text from a header as one line, or empty if it is damaged."""
+    with suppress(ValueError):
+        return one_line(policy.default.header_factory("subject", text[:_LONGEST_PARSED]))
+    return ""
+
+
 class Part(Message):
     """A mail or one of its parts. Attached mails and status reports are not taken apart: we search them as text."""
 
@@ -69,9 +76,7 @@ class Part(Message):
 
     @property
     def subject(self) -> str:
-        with suppress(ValueError):
-            return one_line(policy.default.header_factory("subject", self.first("subject")))
-        return ""
+        return decoded_words(self.first("subject"))
 
     def every(self, *names: str) -> list[str]:
         return [value for name in names for value in self.get_all(name, ())]

@@ -1,11 +1,13 @@
 """Sorting a mail into one of the kinds that we treat differently."""
 
 import logging
+from collections.abc import Collection
 from contextlib import suppress
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from splendor_pbem.addresses import Mailbox
 from splendor_pbem.mail.incoming import identifiers, reports, robots
 from splendor_pbem.mail.incoming.body import own_words
 from splendor_pbem.mail.incoming.limits import Unreadable
@@ -33,8 +35,16 @@ class Incoming(Struct, frozen=True):
     addressed_keys: tuple[str, ...]
     #: From In-Reply-To.
     thread_keys: tuple[str, ...]
+    #: The addresses of the envelope and of every header that names a recipient, as we store addresses.
+    delivered_to: tuple[str, ...] = ()
+    #: Everyone in To and Cc, ourselves included, if the mail is a reply or unreadable.
+    recipients: tuple[Mailbox, ...] = ()
+    #: Decoded, on one line.
+    subject: str = ""
     #: A reply's own words.
     text: str = ""
+    #: The text may come from a quote or an away notice, so ask before acting on it.
+    may_be_quoted: bool = False
     #: The addresses that a bounce or refusal is about, and what it quotes of our Message-IDs and reply addresses.
     failed: tuple[str, ...] = ()
     quoted_tokens: tuple[str, ...] = ()
@@ -55,6 +65,8 @@ def read_incoming(raw: bytes, envelope_to: str = "") -> Incoming:
         sender=identifiers.sender(headers),
         addressed_keys=identifiers.addressed_keys(headers, envelope_to),
         thread_keys=identifiers.thread_keys(headers),
+        delivered_to=identifiers.delivered_to(headers, envelope_to),
+        subject=headers.subject,
     )
     if _OUR_MARK in headers:
         return replace(incoming, kind="test") if headers.first(_OUR_MARK) == "test" else incoming
@@ -72,15 +84,17 @@ def read_incoming(raw: bytes, envelope_to: str = "") -> Incoming:
         with suppress(Exception):
             return _as_automatic(incoming, reports.as_one_text(raw))
         return replace(incoming, kind="robot")
-    return incoming
+    return replace(incoming, recipients=identifiers.recipients(headers))
 
 
-def may_concern_us(header_bytes: bytes) -> bool:
+def may_concern_us(header_bytes: bytes, own_addresses: Collection[str] = ()) -> bool:
     """Whether the rest of a mail is worth fetching from a mailbox that holds other mail too."""
     headers = parse_headers(header_bytes)
-    return (_OUR_MARK not in headers or headers.first(_OUR_MARK) == "test") and bool(
-        identifiers.addressed_keys(headers) or identifiers.thread_keys(headers) or reports.looks_like_report(headers)
-    )
+    if _OUR_MARK in headers and headers.first(_OUR_MARK) != "test":
+        return False
+    if identifiers.addressed_keys(headers) or identifiers.thread_keys(headers) or reports.looks_like_report(headers):
+        return True
+    return identifiers.is_delivered_to(headers, own_addresses) and not robots.headers_say_robot(headers)
 
 
 def _is_automatic(headers: Part) -> bool:
@@ -109,4 +123,4 @@ def _with_content(incoming: Incoming, mail: Part) -> Incoming:
     text = own_words(mail)
     if robots.is_reaction(text) or robots.is_away_notice(text):
         return replace(incoming, kind="robot")
-    return replace(incoming, kind="reply", text=text)
+    return replace(incoming, kind="reply", text=text, recipients=identifiers.recipients(mail))

@@ -60,3 +60,48 @@ def test_only_mail_with_a_key_and_reports_may_concern_us():
     assert not may_concern_us(a_mail(To="play@example.org", Subject="Delivery of your parcel"))
     assert not may_concern_us(a_mail(To="play@example.org", Subject="Delivery tomorrow", Precedence="bulk"))
     assert not may_concern_us(a_mail(X_Splendor_Mail="turn"))
+
+
+@pytest.mark.parametrize(
+    ("headers", "concerns_us"),
+    [
+        ({"To": "Play@Example.org"}, True),
+        ({"To": "bo@example.org", "Cc": "Gems <play+new@example.org>"}, True),
+        ({"To": "undisclosed-recipients:;", "Delivered_To": "play@example.org"}, True),
+        ({"To": '"play@example.org" <display@example.org>'}, False),
+        ({"To": "play@example.org", "Auto_Submitted": "auto-replied"}, False),
+        ({"To": "play@example.org", "X_Splendor_Mail": "turn"}, False),
+    ],
+)
+def test_a_persons_mail_to_our_own_address_may_concern_us(headers, concerns_us):
+    assert may_concern_us(a_mail(**headers), ["play@example.org"]) is concerns_us
+
+
+@pytest.mark.parametrize(
+    ("field", "name"),
+    [
+        ('"White, Bo" <BO@Example.org>', "White, Bo"),
+        (r'"Bo \"B\" <3" <bo@example.org>', 'Bo "B" <3'),
+        ("=?utf-8?q?Wei=C3=9F,_Bo?= <bo@example.org>", "Weiß, Bo"),
+        ('"=?utf-8?q?Zo=C3=AB=0AW?=" <bo@example.org>', "Zoë W"),
+        ("bo@example.org (Bo)", "Bo"),
+        ("\"'bo@example.org'\" <bo@example.org>", ""),
+        ("Friends: Bo <bo@example.org>, bo@example.org;", "Bo"),
+        ("nobody, <>, zoë@example.org, a@b, a b@example.org; Bo <bo@example.org>", "Bo"),
+    ],
+)
+def test_recipients_are_everyone_readable_in_to_and_cc(field, name):
+    incoming = read_incoming(a_mail(To="play@example.org", Cc=field))
+    assert incoming.recipients == (("", "play@example.org"), (name, "bo@example.org"))
+
+
+def test_a_crowd_of_recipients_is_cut_short_and_hides_no_delivery():
+    crowd = ", ".join(f"friend{number}@example.org" for number in range(5000))
+    incoming = read_incoming(a_mail(To=crowd, X_Original_To="play@example.org"), "<Games@example.org>")
+    assert len(incoming.recipients) == 20
+    assert (incoming.delivered_to[0], incoming.delivered_to[-1]) == ("games@example.org", "play@example.org")
+
+
+def test_the_subject_is_decoded_to_one_short_line():
+    assert read_incoming(a_mail(Subject="=?utf-8?q?new=0Agame?=\n for Zoë")).subject == "new game for Zoë"
+    assert len(read_incoming(a_mail(Subject="a" * 50_000)).subject) <= 1000
