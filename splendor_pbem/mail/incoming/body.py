@@ -2,20 +2,23 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from splendor_pbem.mail.incoming import limits
 from splendor_pbem.mail.incoming.html_lines import html_lines
 from splendor_pbem.mail.incoming.limits import Unreadable
 from splendor_pbem.mail.incoming.lines import Line, Role, plain_lines
 from splendor_pbem.mail.incoming.mime import Part
-from splendor_pbem.mail.incoming.quotes import typed_text
+from splendor_pbem.mail.incoming.quotes import OwnWords, typed_text
 
 _EMBEDDED_PICTURE = re.compile(r";base64,[A-Za-z0-9+/=\n]{200,}+")
 _SEPARATOR = re.compile(r"""[\s/"'&]""")
+_TAG = re.compile("<")
+_LINE_END = re.compile("\n")
 _ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
 
 
-def own_words(mail: Part) -> str:
+def own_words(mail: Part) -> OwnWords:
     """HTML is read first: only it shows struck-out words, and some text parts lose their line breaks.
 
     Raises Unreadable.
@@ -28,10 +31,10 @@ def own_words(mail: Part) -> str:
     lines = _lines_of(rich)
     if rich != plain:
         lines = _checked_against(lines, _lines_of(plain), rich)
-    text = typed_text(lines, mail.subject)
-    if len(text) > limits.MAX_TYPED_CHARACTERS:
+    words = typed_text(lines, mail.subject)
+    if len(words.text) > limits.MAX_TYPED_CHARACTERS:
         raise Unreadable("mail_too_much_text")
-    return text
+    return words
 
 
 def _shown_parts(part: Part, preferred: str) -> Iterator[Part]:
@@ -51,24 +54,29 @@ def _shown_parts(part: Part, preferred: str) -> Iterator[Part]:
 
 
 def _lines_of(parts: list[Part]) -> list[Line]:
-    texts: list[tuple[Part, str]] = []
-    for part in parts:
-        texts.append((part, _EMBEDDED_PICTURE.sub("", part.text())))
-        if sum(len(text) for _, text in texts) > limits.MAX_TEXT_CHARACTERS:
-            raise Unreadable("mail_too_much_text")
-    markup = "".join(text for part, text in texts if part.type == "text/html")
-    if markup.count("<") > limits.MAX_TAGS or len(_SEPARATOR.findall(markup)) > limits.MAX_SEPARATORS:
-        raise Unreadable("mail_too_much_text")
+    """Reads as far as the limits allow, which the parts share: the rest may be only a long chain of quotes."""
     lines: list[Line] = []
-    for part, text in texts:
+    characters, tags, separators = limits.MAX_TEXT_CHARACTERS, limits.MAX_TAGS, limits.MAX_SEPARATORS
+    for part in parts:
+        whole = _EMBEDDED_PICTURE.sub("", part.text())
         if part.type == "text/html":
+            text = _up_to(tags, _TAG, _up_to(separators, _SEPARATOR, whole[:characters]))
+            tags, separators = tags - text.count("<"), separators - len(_SEPARATOR.findall(text))
             lines += html_lines(text)
         else:
+            text = _up_to(limits.MAX_LINES, _LINE_END, whole[:characters])
             is_flowed, deletes_space = part.parameter("format") == "flowed", part.parameter("delsp") == "yes"
             lines += plain_lines(text, is_flowed=is_flowed, deletes_space=deletes_space)
-        if len(lines) > limits.MAX_LINES:
-            raise Unreadable("mail_too_much_text")
+        characters -= len(text)
+        if len(text) < len(whole) or len(lines) > limits.MAX_LINES:
+            # The last line may have been cut before the markup that shows whose it is.
+            return [*lines[: min(len(lines) - 1, limits.MAX_LINES)], Line("", Role.UNREAD)]
     return lines
+
+
+def _up_to(count: int, mark: re.Pattern[str], text: str) -> str:
+    excess = next(islice(mark.finditer(text), count, None), None)
+    return text[: excess.start()] if excess else text
 
 
 def _checked_against(lines: list[Line], plain: list[Line], rich: list[Part]) -> list[Line]:

@@ -2,11 +2,12 @@
 
 import re
 from collections import Counter
+from contextlib import suppress
 from enum import Flag, auto
 from html.parser import HTMLParser
 
 from splendor_pbem.mail.incoming.conventions import PATTERNS, WORDS
-from splendor_pbem.mail.incoming.limits import MAX_LINES, Unreadable
+from splendor_pbem.mail.incoming.limits import MAX_LINES
 from splendor_pbem.mail.incoming.lines import Line, Role, line_of
 
 # The parser raises on a number with thousands of digits.
@@ -22,12 +23,17 @@ class _Within(Flag):
     PREFORMATTED = auto()
 
 
+class _Full(Exception):
+    """Stops the parser just past the limit on lines."""
+
+
 def html_lines(html: str) -> list[Line]:
     """Hidden text, struck-out text and marked signatures are left out. A link's address follows its words."""
     page = _Page()
-    # No `close()`: it takes quadratic time on unfinished tags. The space makes the parser pass on the last text.
-    page.feed(_OVERLONG_NUMBER.sub("\ufffd", html) + " ")
-    page.end_line()
+    with suppress(_Full):
+        # No `close()`: it takes quadratic time on unfinished tags. The space makes the parser pass on the last text.
+        page.feed(_OVERLONG_NUMBER.sub("\ufffd", html) + " ")
+        page.end_line()
     return page.lines
 
 
@@ -99,7 +105,7 @@ class _Page(HTMLParser):
             self.lines.append(line)
         self._pieces, self._line_within = [], _Within.NOTHING
         if len(self.lines) > MAX_LINES:
-            raise Unreadable("mail_too_much_text")
+            raise _Full
 
     def _add(self, text: str) -> None:
         self._pieces.append(text)

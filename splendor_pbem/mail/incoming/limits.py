@@ -11,6 +11,7 @@ MAX_PARTS = 200
 #: The headers of the mail and of all its parts together.
 MAX_HEADER_BYTES = 256_000
 #: The text or the HTML of a mail, with the quoted mail but without embedded pictures.
+#: A mail may pass this and the next three within a quote below its sender's words.
 MAX_TEXT_CHARACTERS = 2_000_000
 MAX_LINES = 10_000
 MAX_TAGS = 40_000

@@ -5,11 +5,13 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
-from splendor_pbem.mail.incoming.limits import MAX_LINES, Unreadable
+from splendor_pbem.mail.incoming.limits import Unreadable
 from splendor_pbem.text import one_line
 
-_QUOTE_MARK = re.compile(r"[>＞|│»]|&gt;|[A-Za-z]{1,12}> ")
-_NARROWEST_WRAP = 70
+RULE = re.compile(r"[-_=*—─]{5,}+$")
+# NetEase draws the headers of an unmarked mail as a table, with bars that are no quote marks.
+_QUOTE_MARK = re.compile(r"[>＞│»]|\|(?! [^\W\d]++ \| .*\|$)|&gt;|[A-Za-z]{1,12}> ")
+_NARROWEST_WRAP, _WIDEST_WRAP = 70, 100
 # Normalising a long run of combining marks takes quadratic time.
 _HEAP_OF_MARKS = re.compile(r"([^\w\s!-~]{32})[^\w\s!-~]++")
 _ARMOUR_HEADER = re.compile(r"^-----BEGIN PGP SIGNED MESSAGE-----\n(?:\w++: .*+\n)*+", re.MULTILINE)
@@ -23,11 +25,15 @@ class Role(Enum):
     ATTRIBUTION = auto()
     #: Starts another mail that is not marked line by line, so nothing after it can be trusted.
     ORIGINAL = auto()
+    #: Stands for the rest of a text that is too long to read.
+    UNREAD = auto()
 
 
 class Line(NamedTuple):
     text: str
     role: Role = Role.TYPED
+    #: It looks typed, but may belong to a quote.
+    is_doubtful: bool = False
 
     @property
     def is_blank(self) -> bool:
@@ -40,15 +46,12 @@ def line_of(text: str) -> Line:
 
 
 def plain_lines(text: str, *, is_flowed: bool = False, deletes_space: bool = False) -> list[Line]:
-    if text.count("\n") > MAX_LINES:
-        raise Unreadable("mail_too_much_text")
     rows = _without_armour(text).split("\n")
     if is_flowed:
         rows = list(_unflowed(rows, deletes_space))
     lines = [line_of(row) for row in rows]
     for index in range(1, len(lines)):
-        if _has_lost_its_quote_mark(lines, index):
-            lines[index] = Line(lines[index].text, Role.QUOTED)
+        lines[index] = _with_lost_quote_mark(lines, index)
     return lines
 
 
@@ -76,15 +79,15 @@ def _unflowed(rows: list[str], deletes_space: bool) -> Iterator[str]:
     yield "".join(pieces)
 
 
-def _has_lost_its_quote_mark(lines: list[Line], index: int) -> bool:
+def _with_lost_quote_mark(lines: list[Line], index: int) -> Line:
     """Some programs wrap a quoted line after marking it, so its end looks typed."""
     above, line = lines[index - 1 : index + 1]
     if above.role is not Role.QUOTED or line.role is not Role.TYPED or not line.text:
-        return False
+        return line
     if re.match(r"<?https?://", line.text):
-        return True
-    was_full = len(above.text) + 1 + len(line.text.partition(" ")[0]) > _NARROWEST_WRAP
-    for below in lines[index + 1 : index + 5]:
-        if below.role is Role.QUOTED or below.is_blank:
-            return was_full and not below.is_blank
-    return False
+        return Line(line.text, Role.QUOTED)
+    was_full = _NARROWEST_WRAP - len(line.text.partition(" ")[0]) <= len(above.text) <= _WIDEST_WRAP
+    if not was_full or "://" in above.text.rpartition(" ")[2]:
+        return line
+    end = next((below for below in lines[index + 1 : index + 5] if below.role is Role.QUOTED or below.is_blank), None)
+    return Line(line.text, Role.QUOTED) if end and not end.is_blank else line._replace(is_doubtful=True)

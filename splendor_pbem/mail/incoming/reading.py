@@ -120,7 +120,10 @@ def _with_content(incoming: Incoming, mail: Part) -> Incoming:
         return _as_automatic(incoming, mail)
     if robots.parts_say_robot(mail):
         return replace(incoming, kind="robot")
-    text = own_words(mail)
+    text, may_be_quoted = own_words(mail)
     if robots.is_reaction(text) or robots.is_away_notice(text):
         return replace(incoming, kind="robot")
-    return replace(incoming, kind="reply", text=text, recipients=identifiers.recipients(mail))
+    may_be_quoted = may_be_quoted or robots.may_be_away_notice(text)
+    return replace(
+        incoming, kind="reply", text=text, may_be_quoted=may_be_quoted, recipients=identifiers.recipients(mail)
+    )

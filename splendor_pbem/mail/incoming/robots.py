@@ -1,9 +1,12 @@
 """Recognising automatic mail: out-of-office replies, mailing lists, read receipts and reactions."""
 
+from itertools import takewhile
+
 from splendor_pbem.mail.incoming.conventions import PATTERNS, WORDS
-from splendor_pbem.mail.incoming.identifiers import sender
+from splendor_pbem.mail.incoming.identifiers import keys_in, sender, thread_keys
 from splendor_pbem.mail.incoming.mime import Part
 
+_OPENING = 500
 _BULK = ("bulk", "junk", "list")
 _RESPONDER_VALUES = {
     **{name: {"auto_reply", "auto-reply"} for name in ("precedence", "x-precedence")},
@@ -51,11 +54,24 @@ def headers_say_robot(headers: Part) -> bool:
         or has_null_sender(headers)
         or headers.type == "multipart/report"
         or headers.type in WORDS["robot_types"]
-        or any(headers.keyword(name) in _BULK for name in ("precedence", "x-precedence"))
         or bool(PATTERNS["no_reply"].match(sender(headers)))
-        or is_from_list(headers)
+        or _is_bulk(headers)
         or is_marked_harmless(headers)
     )
+
+
+def _is_bulk(headers: Part) -> bool:
+    """Forwarding services put some of a list's marks on a person's reply too."""
+    precedence = {headers.keyword(name) for name in ("precedence", "x-precedence")}.intersection(_BULK)
+    if not precedence and not is_from_list(headers):
+        return False
+    answers_us = keys_in(headers.first("to")) and (
+        thread_keys(headers) or PATTERNS["reply_subject"].match(headers.subject)
+    )
+    if not answers_us or "junk" in precedence or "list-post" in headers or "mailing-list" in headers:
+        return True
+    is_forwarded = _has_any(headers, "forwarder_headers") or headers.first("return-path").lower().startswith("<srs")
+    return bool(precedence or "list-id" in headers) and not is_forwarded
 
 
 def _has_any(headers: Part, names: str) -> bool:
@@ -76,13 +92,33 @@ def parts_say_robot(mail: Part) -> bool:
 def is_reaction(text: str) -> bool:
     """Outlook marks a reaction only by its words. A banner may stand above them."""
     return any(
-        PATTERNS["reaction"].search(line[:300]) and not line.lower().startswith("say") for line in text.split("\n")[:6]
+        PATTERNS["reaction"].search(line[:300]) and not PATTERNS["table_talk"].match(line)
+        for line in text.split("\n")[:6]
     )
 
 
 def is_away_notice(text: str) -> bool:
-    """An out-of-office reply with no header to mark it. A person who is away may still send a move."""
-    return bool(
-        PATTERNS["automatic"].search(text[:500])
-        or (PATTERNS["away"].search(text[:500]) and not PATTERNS["own_words"].search(text))
-    )
+    """An out-of-office reply with no header to mark it, in words that no player would choose."""
+    if PATTERNS["automatic"].search(text[:_OPENING]):
+        return True
+    may_ask = _speaks_to_the_game(text) or PATTERNS["holiday"].search(text[:_OPENING])
+    return bool(PATTERNS["out_of_office"].search(text[:_OPENING])) and not may_ask
+
+
+def may_be_away_notice(text: str) -> bool:
+    """Whether a responder could have written this. Below an order, such words are only chat or a signature."""
+    lines = takewhile(lambda line: not _is_order(line), text[:_OPENING].split("\n"))
+    opening = " ".join(lines)
+    is_absent, has_formula = (bool(PATTERNS[name].search(opening)) for name in ("absence", "away_formula"))
+    if _speaks_to_the_game(text):
+        return is_absent and has_formula
+    # "I'm on holiday for 10 days" is how a player asks for one.
+    return has_formula or (is_absent and not PATTERNS["holiday"].search(opening))
+
+
+def _is_order(line: str) -> bool:
+    return bool(PATTERNS["order"].match(line)) and not PATTERNS["away_formula"].search(line)
+
+
+def _speaks_to_the_game(text: str) -> bool:
+    return bool(PATTERNS["game_word"].search(text)) or any(map(_is_order, text.split("\n")))

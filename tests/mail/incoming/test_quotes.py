@@ -5,10 +5,11 @@ from html import unescape
 import pytest
 
 from splendor_pbem.i18n import ENGLISH
+from splendor_pbem.mail.incoming import read_incoming
 from splendor_pbem.mail.outgoing.board_mails import turn_mail
 from splendor_pbem.mail.outgoing.links import Links
 from splendor_pbem.mail.outgoing.rendering import FIRST_LINE
-from tests.support.raw_mails import KEY, html, multipart, part, typed_in
+from tests.support.raw_mails import KEY, a_mail, html, multipart, part, typed_in
 from tests.support.scenes import a_scene
 
 SITE = "https://splendor.example.org"
@@ -115,12 +116,13 @@ def test_our_mail_is_cut_with_no_introduction_at_all(typed, as_part, original):
     assert typed_in(as_part(f"{typed}\n\n{original}"), Subject=f"Re: {OURS.subject}") == typed
 
 
-def test_our_mail_without_its_top_is_still_not_typed():
-    rest = OURS.text.partition("PLAYERS")[2]
-    assert typed_in(rest) == ""
+def test_our_mail_without_its_top_is_cut_or_doubted():
+    rest = OURS.text.partition(FIRST_LINE)[2]
     assert typed_in(f"{MOVE}\n{'_' * 30}\n{rest}") == MOVE
-    assert typed_in(html(OUR_BODY.replace(FIRST_LINE, ""))) == ""
-    assert typed_in(next(line for line in OURS.text.splitlines() if "for example" in line)) == ""
+    for content in (rest, html(OUR_BODY.replace(FIRST_LINE, ""))):
+        incoming = read_incoming(a_mail(content))
+        assert incoming.may_be_quoted or not incoming.text
+        assert "\n" not in incoming.text
 
 
 def test_the_wording_of_release_1_0_is_still_cut():

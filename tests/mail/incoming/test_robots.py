@@ -51,6 +51,9 @@ def test_a_robot_is_known_by_its_headers_and_types_nothing(headers):
         {"X_Auto_Response_Suppress": "DR, OOF, AutoReply"},
         {"Disposition_Notification_To": ADA},
         {"Subject": "Re: Your turn in Out of office"},
+        {"Subject": "Re: Out of office is over after 50 turns"},
+        {"Subject": "Re: Ada is on holiday"},
+        {"Subject": "AW: Going on holiday in Out of office?"},
         {"Subject": "Undeliverable: Your turn"},
         {"From": "postmaster@example.org"},
     ],
@@ -83,6 +86,49 @@ def test_a_reaction_is_a_robot(content):
 )
 def test_an_away_notice_with_no_header_is_known_by_its_words(text, kind):
     assert read_incoming(a_mail(text)).kind == kind
+
+
+@pytest.mark.parametrize(
+    ("text", "is_doubted"),
+    [
+        ("holiday 10 days", False),
+        ("I'm away until January 4th, please stop my clock", False),
+        ("I am out of the office until Monday, please stop my clock", False),
+        ("I'm on holiday for 10 days", False),
+        ("I'm back", False),
+        ("👍", False),
+        ("yes", False),
+        ("Sorry, I'm on holiday.\ntake red blue green", False),
+        ("Thanks for your mail!\ntake red blue green", False),
+        ("take red blue green\n\nI am out of the office on Fridays. If it is urgent, please call.", False),
+        ("I'm out of the office for two weeks", True),
+        ("I am on holiday for 10 days and will answer when I return", True),
+        ("Holiday until 4 January, with no access to mail.", True),
+        ("Thank you for your email. Answers may take 10 days.", True),
+        ("I am away and will reply on my return.\ntake red blue green", True),
+        ("Ich bin 10 Tage im Urlaub.", True),
+    ],
+)
+def test_words_that_a_responder_could_have_written_are_answered_but_doubted(text, is_doubted):
+    incoming = read_incoming(a_mail(text))
+    assert (incoming.kind, incoming.text, incoming.may_be_quoted) == ("reply", text, is_doubted)
+
+
+@pytest.mark.parametrize(
+    ("headers", "kind"),
+    [
+        ({"List_Unsubscribe": "<https://alias.example.org/off>"}, "reply"),
+        ({"List_Id": "<ada.example.org>", "X_Forwarded_To": "games@example.org"}, "reply"),
+        ({"Precedence": "bulk", "Return_Path": "<SRS0=a=b=example.org=ada@example.net>"}, "reply"),
+        ({"List_Unsubscribe": "<https://shop.example.org/off>", "Subject": "Sale"}, "robot"),
+        ({"List_Post": "<mailto:club@example.org>", "X_Forwarded_To": "games@example.org"}, "robot"),
+        ({"Precedence": "list", "To": "club@example.org", "X_Forwarded_To": "games@example.org"}, "robot"),
+        ({"Auto_Submitted": "auto-replied", "X_Forwarded_To": "games@example.org"}, "robot"),
+    ],
+    ids=str,
+)
+def test_a_forwarding_service_does_not_make_a_reply_a_list_post(headers, kind):
+    assert read_incoming(a_mail(**headers)).kind == kind
 
 
 def test_our_own_mail_is_known():
