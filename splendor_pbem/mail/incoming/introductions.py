@@ -7,6 +7,7 @@ import re
 from enum import IntEnum
 
 from splendor_pbem.mail.incoming.conventions import PATTERNS
+from splendor_pbem.mail.incoming.limits import MAX_UNMARKED_LINES
 from splendor_pbem.mail.incoming.lines import RULE, Line, Role
 from splendor_pbem.mail.outgoing.rendering import FIRST_LINE
 
@@ -15,8 +16,8 @@ _MOST_PIECES = 8
 _LONGEST_NAME = 5
 _ADDRESS = re.compile(r"(?<![\w.+-])(?:mailto:)?[\w.+-]++@[\w.-]++")
 _TIME = re.compile(r"\d[:.h]\d\d\b|\d:\d\d|\d[時时시]")
-_YEAR = re.compile(r"(?<!\d)2[05]\d\d(?!\d)|\b\d\d?[./-]\d\d?[./-]\d\d\b")
-_NUMERIC_DATE = re.compile(r"\b(?:20\d\d|\d\d?)([./-]) ?\d\d?\1 ?(?:20\d\d|\d\d?)\b")
+_YEAR = re.compile(r"(?<!\d)2[05]\d\d(?!\d)|(?<!\d\.)\b\d\d?[./-]\d\d?[./-]\d\d\b(?!\.\d)")
+_NUMERIC_DATE = re.compile(r"(?<!\d[./-])\b(?:20\d\d|\d\d?)([./-]) ?\d\d?\1 ?(?:20\d\d|\d\d?)\b(?!\1\d)")
 _WORD = re.compile(r"[^\W\d_]+")
 _FIELD = re.compile(r"\*{0,2}([^\W\d][^:：\d@<>*]{0,24}?) ?\*{0,2}[:：](?!//)")
 _TITLED_RULE = re.compile(r"^[-_=]{2,}+ ?[^\W_][^-_=]{2,60}+[-_=]{2,}+$|-{4,}+ ?[^\W_][^-]{2,60}+-{4}")
@@ -34,7 +35,7 @@ class _Sign(IntEnum):
 
 def with_introductions_marked(lines: list[Line]) -> list[Line]:
     """Where it is unclear whether a line is one, the line below it is marked as doubtful."""
-    lines = _with_brackets_closed(lines)
+    lines = _with_brackets_closed(_within_limit(lines))
     filled = [index for index, line in enumerate(lines) if not line.is_blank]
     marked: list[Line] = []
     done, sign, is_first = 0, _Sign.NONE, True
@@ -71,6 +72,11 @@ def with_introductions_marked(lines: list[Line]) -> list[Line]:
                 sign = _Sign.LIKELY if is_first else _Sign.NONE if is_under_banner else _Sign.FAINT
         is_first = False
     return marked
+
+
+def _within_limit(lines: list[Line]) -> list[Line]:
+    excess = [index for index, line in enumerate(lines) if line.role is Role.TYPED and line.text][MAX_UNMARKED_LINES:]
+    return [*lines[: excess[0]], Line("", Role.UNREAD)] if excess else lines
 
 
 def _with_brackets_closed(lines: list[Line]) -> list[Line]:

@@ -11,9 +11,11 @@ MAX_PARTS = 200
 #: The headers of the mail and of all its parts together.
 MAX_HEADER_BYTES = 256_000
 #: The text or the HTML of a mail, with the quoted mail but without embedded pictures.
-#: A mail may pass this and the next three within a quote below its sender's words.
+#: A mail may pass this and the next four within a quote below its sender's words.
 MAX_TEXT_CHARACTERS = 2_000_000
 MAX_LINES = 10_000
+#: Lines with words and no quote mark. Each may introduce a quote, which is slow to tell.
+MAX_UNMARKED_LINES = 1_000
 MAX_TAGS = 40_000
 #: Spaces, slashes, quotes and ampersands in HTML. Each may start an attribute or an entity, which is slow to parse.
 MAX_SEPARATORS = 300_000

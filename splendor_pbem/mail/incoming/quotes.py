@@ -35,8 +35,9 @@ class OwnWords(NamedTuple):
 
 def typed_text(lines: list[Line], subject: str) -> OwnWords:
     """Raises Unreadable if the sender's words may be in a part that was too long to read."""
+    lines = with_introductions_marked(lines)
     is_whole = not lines or lines[-1].role is not Role.UNREAD
-    lines = _above_our_mail(_above_unmarked_mail(with_introductions_marked(lines)), subject)
+    lines = _above_our_mail(_above_unmarked_mail(lines), subject)
     lines = _above_rest_of_our_mail(_without_signatures(lines))
     typed = [line for line in lines if line.role is Role.TYPED and line.text]
     roles = [line.role for line in lines if not line.is_blank]

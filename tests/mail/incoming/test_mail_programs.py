@@ -1,9 +1,9 @@
-"""Replies in the shapes that mail programs give them. In each, ^ stands for what was typed and ~ for the quoted mail."""
+"""Replies as mail programs shape them. In each, ^ stands for what was typed and ~ for the quoted mail."""
 
 import pytest
 
 from splendor_pbem.mail.incoming import read_incoming
-from splendor_pbem.mail.incoming.limits import MAX_LINES, MAX_TAGS
+from splendor_pbem.mail.incoming.limits import MAX_LINES, MAX_TAGS, MAX_UNMARKED_LINES
 from splendor_pbem.mail.outgoing.rendering import FIRST_LINE
 from tests.support.raw_mails import KEY, a_mail, html, part
 
@@ -167,6 +167,8 @@ def test_a_line_that_may_be_ours_is_doubted(text):
         f"{MOVE}\n\nAda White\nada@example.org\nOffice Mon-Fri 9:00-17:00\nExample Ltd",
         f"{MOVE}\n\nCopyright 2026 Example Ltd\nRegistered in England",
         f"{MOVE}\n\nAda White\nTel. 020 2055 0100\nExample Ltd",
+        f"{MOVE}\n\nAda White\n12 Market Street\nLondon",
+        f"{MOVE}\n\nAda White\nTel 01.23.45.67.89\nParis",
         "Take Red Blue Green",
     ],
 )
@@ -199,7 +201,7 @@ def test_a_quote_that_loses_its_marks_halfway_is_cut():
     ("as_part", "chain"),
     [
         (part, "> resign\n" * (MAX_LINES + 1)),
-        (part, f"From: {US}\n" + "resign\n" * MAX_LINES),
+        (part, f"From: {US}\n" + "resign\n" * MAX_UNMARKED_LINES),
         (html, "<blockquote>" + "<p>resign</p>" * (MAX_LINES + 1)),
         (html, "<blockquote>resign<br>" + "<b>resign</b>" * MAX_TAGS),
     ],
