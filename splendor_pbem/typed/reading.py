@@ -1,14 +1,14 @@
 """Finding the one clear move or request among all the sentences of a text."""
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from splendor_pbem.refusals import Refusal
-from splendor_pbem.rules import Move, Position, UnreadableMove
+from splendor_pbem.rules import Move, Position, UnreadableMove, new_game
 from splendor_pbem.text import shortened
 from splendor_pbem.typed.doubts import MOVE_AND_REQUEST, REPORT, doubt_above, doubt_below, doubt_nearby
 from splendor_pbem.typed.intents import hints_at_a_move, is_three_colours, move_words, request_in
 from splendor_pbem.typed.phrases import read_phrases
+from splendor_pbem.typed.results import Reading, Request
 from splendor_pbem.typed.sentences import Sentence, split_sentences
 from splendor_pbem.typed.vocabulary import GREETINGS, REPORTING_VERBS
 
@@ -16,28 +16,15 @@ TEXT_LIMIT = 20_000
 QUOTE_LIMIT = 200
 
 
-class Reading(Struct, frozen=True):
-    #: The one clear move, as typed: choices that weren't typed stay unset, and it may be illegal.
-    move: Move | None = None
-    #: "board", "help", "resign" or "holiday".
-    request: str | None = None
-    #: The text of each line that starts with "say".
-    remarks: tuple[str, ...] = ()
-    #: The words taken as the move or the attempt, to quote back.
-    understood: str = ""
-    #: Why there is no clear move. None if there is a move, a request, or only remarks.
-    fault: Refusal | None = None
-    #: Whether the text tried to make a move at all.
-    is_attempt: bool = False
-
-
-def read_typed(text: str, position: Position) -> Reading:
+def read_typed(
+    text: str, position: Position | None, *, unfinished: Move | None = None, language: str = "en"
+) -> Reading:
     """What a person's own words ask for, given the mover's view of the position. Never raises."""
     if len(text) > TEXT_LIMIT:
         return Reading(fault=UnreadableMove("typed_too_long", limit=TEXT_LIMIT), is_attempt=True)
     sentences = split_sentences(text)
     remarks = tuple(sentence.text for sentence in sentences if sentence.is_remark and sentence.text)
-    reading = _read_sentences(sentences, position)
+    reading = _read_sentences(sentences, position or new_game(seed=0))
     if reading == Reading() and not remarks:
         return Reading(fault=UnreadableMove("typed_no_move"))
     return replace(reading, remarks=remarks)
@@ -92,7 +79,7 @@ def _without_move(requests: dict[str, Sentence], chat: list[Sentence]) -> Readin
     if len(requests) > 1:
         return Reading(understood=_quoted([*requests.values()]), fault=UnreadableMove("typed_several_requests"))
     if requests:
-        return Reading(request=next(iter(requests)), understood=_quoted([*requests.values()]))
+        return Reading(request=Request(next(iter(requests))), understood=_quoted([*requests.values()]))
     if hints := [sentence for sentence in chat if hints_at_a_move(sentence)]:
         return _unclear(
             UnreadableMove(REPORT if REPORTING_VERBS.intersection(hints[0].words) else "typed_no_move"), hints
