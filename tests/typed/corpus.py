@@ -1,4 +1,4 @@
-"""Named positions, and a loader for replies typed in them. The rows of `phrasings.csv` are model-labelled.
+"""Named positions, and a loader for replies typed in them. The rows of the CSV files are model-labelled.
 
 `play` must be played outright, `understand` played or proposed, and `none` never played.
 """
@@ -7,9 +7,11 @@ import csv
 from pathlib import Path
 from typing import NamedTuple
 
-from splendor_pbem.rules import Move, Position, checked, new_game, play, read_move
+from splendor_pbem.rules import IllegalMove, Move, Position, checked, new_game, play, read_move
+from splendor_pbem.typed import read_typed
 
 PHRASINGS = Path(__file__).with_name("phrasings.csv")
+FILES = sorted(PHRASINGS.parent.glob("*.csv"))
 
 
 class Row(NamedTuple):
@@ -83,3 +85,41 @@ def load(path: Path | str = PHRASINGS) -> list[Row]:
             wanted = checked(position, read_move(line["move"], position)) if line["move"] else None
             rows.append(Row(position, line["text"], line["expect"], wanted))
     return rows
+
+
+class Trial(NamedTuple):
+    row: Row
+    played: Move | None
+    proposed: Move | None
+
+    @property
+    def is_right(self) -> bool:
+        may_propose = self.row.expect == "understand"
+        return (self.played or (self.proposed if may_propose else None)) == self.row.wanted
+
+
+class Marks(NamedTuple):
+    wrong: int
+    played: int
+    clear: int
+    understood: int
+    rough: int
+
+
+def tried(row: Row) -> Trial:
+    """A move that the rules refuse is neither played nor proposed."""
+
+    def if_legal(move):
+        try:
+            return move and checked(row.position, move)
+        except IllegalMove:
+            return None
+
+    reading = read_typed(row.text, row.position)
+    return Trial(row, if_legal(reading.move), if_legal(reading.proposal))
+
+
+def marks(trials: list[Trial]) -> Marks:
+    clear, rough = ([each.is_right for each in trials if each.row.expect == kind] for kind in ("play", "understand"))
+    wrong = sum(each.played is not None and not each.is_right for each in trials)
+    return Marks(wrong, sum(clear), len(clear), sum(rough), len(rough))
