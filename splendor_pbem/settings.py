@@ -140,6 +140,7 @@ class Settings(BaseModel, frozen=True, hide_input_in_errors=True):
     mail_default_sender: Annotated[str, AfterValidator(_sender)] | None = None
     reply_address: Annotated[str, AfterValidator(_leaves_room_for_a_key)] | None = None
     imap_url: Annotated[str, AfterValidator(_mailbox)] | None = Field(None, repr=False)
+    shared_mailbox: bool = False
     oauth_token_url: Annotated[str, AfterValidator(_token_address)] | None = None
     oauth_client_id: str | None = None
     oauth_client_secret: str | None = Field(None, repr=False)
@@ -214,6 +215,16 @@ class Settings(BaseModel, frozen=True, hide_input_in_errors=True):
     def may_organise(self, address: str) -> bool:
         allowed = (self.organisers or "anyone").split()
         return bool({"anyone", address, "@" + address.rpartition("@")[2]} & set(allowed))
+
+    def is_own(self, address: str) -> bool:
+        """With or without a key."""
+        own = (self.reply_address, self.sender.address)
+        return address in own or re.sub(r"\+[^+@]*@", "@", address) in own
+
+    @property
+    def keyless_addresses(self) -> tuple[str, ...]:
+        """Where a player may write with no key."""
+        return (self.reply_address, self.sender.address) if self.reply_address and not self.shared_mailbox else ()
 
     @property
     def is_trial(self) -> bool:

@@ -61,7 +61,9 @@ def test_old_mails_play_on(club, release):
     assert club.press(club.inbox.one("invite", game=games["inviting"]).links[0], name="Cy").status == 200
     club.press(next(link for mail in club.inbox.find(game=games["paused"]) for link in mail.links if "/back/" in link))
     position = club.position(games["planned"])
-    ingest(reply_to(club.turn_mail(games["planned"]), write_move(eager_move(position, Random(1)))), club.now)
+    ingest(
+        reply_to(club.turn_mail(games["planned"]), write_move(eager_move(position, Random(1)))), club.settings, club.now
+    )
     club.wait(minutes=15)
 
     assert [turn["by"] for turn in club.record(games["planned"])["turns"][-3:]] == ["player", "plan", "bot"]

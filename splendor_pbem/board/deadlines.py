@@ -1,6 +1,6 @@
 """The clock, and who is absent, in words."""
 
-from splendor_pbem.board.scene import Scene
+from splendor_pbem.board.scene import Absence, Scene
 from splendor_pbem.board.times import Span, day_in_words, moment_in_words
 from splendor_pbem.i18n import CodedMessage, Text, coded
 
@@ -27,8 +27,8 @@ def labels_for(scene: Scene, number: int) -> tuple[Text, ...]:
     if seat.left:
         labels.append(coded("label_resigned" if seat.left == "resigned" else "label_forfeited"))
     if seat.is_person and not scene.view.ending:
-        until, trouble = scene.absences[number] if scene.absences else (None, None)
+        until, trouble, is_daily = scene.absences[number] if scene.absences else Absence()
         labels += [coded("label_away")] if seat.away else []
         labels += [coded("label_holiday", day=day_in_words(until, scene.zone))] if until else []
-        labels += [coded(f"label_mail_{trouble}")] if trouble else []
+        labels += [coded(f"label_mail_{trouble}")] if trouble else [coded("label_daily_mail")] if is_daily else []
     return tuple(labels)

@@ -17,6 +17,7 @@ class Absence(NamedTuple):
     holiday_until: datetime | None = None
     #: "stopped" or "bounces".
     mail_trouble: str | None = None
+    gets_daily_mail: bool = False
 
 
 class SeatRemark(NamedTuple):

@@ -14,9 +14,12 @@ def table_actions(scene: Scene) -> dict[str, Text]:
         return {}
     if view.seats[view.seat].away:
         return {"reclaim": coded("button_reclaim")}
+    offered = dict[str, Text]()
+    if view.undoable_turn and view.undoable_turn > (scene.branches_from or ("", 0))[1]:
+        offered[f"undo/{view.undoable_turn}"] = coded("button_undo")
     if view.waits_for in (None, view.seat):
-        return {}
-    name, offered = scene.names[view.position.mover], dict[str, Text]()
+        return offered
+    name = scene.names[view.position.mover]
     if view.allowance and view.clock.deadline:
         offered["more-time"] = coded("button_more_time", name=name, span=span_in_words(extra_time(view.allowance)))
     if view.seat not in view.clock.nudged_by:

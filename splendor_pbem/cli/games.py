@@ -22,15 +22,25 @@ from splendor_pbem.wall_clock import utc_now
 @click.option("--name", default="", help="The game's name.")
 @click.option("--turn-time", default="2d", show_default=True, help="Such as 12h or 3d, or none.")
 @click.option("--on-timeout", type=click.Choice(TIMEOUT_POLICIES), default="stand-in", show_default=True)
+@click.option("--no-undo", is_flag=True, help="Nobody can take a move back.")
 @click.option("--start", is_flag=True, help="Start now, with no invitations: you vouch for the addresses.")
 @click.option("--deal", type=FILE, help="Use the decks and nobles of this record.")
-def new(players: tuple[str, ...], name: str, turn_time: str, on_timeout: str, start: bool, deal: str | None) -> None:
+def new(
+    players: tuple[str, ...], name: str, turn_time: str, on_timeout: str, no_undo: bool, start: bool, deal: str | None
+) -> None:
     """Make a game and print its id.
 
     A PLAYER is ada@example.org, "Ada <ada@example.org>" or bot:LEVEL. Give them in seat order, youngest first.
     """
     entrants = tuple(map(read_entrant, players))
-    setup = Setup(entrants, name, read_turn_time(turn_time), on_timeout, _read_deal(deal) if deal else None)
+    setup = Setup(
+        entrants,
+        name,
+        read_turn_time(turn_time),
+        on_timeout,
+        _read_deal(deal) if deal else None,
+        allows_undo=not no_undo,
+    )
     with installation(create=True) as settings:
         click.echo((host_games.start_game if start else host_games.invite_all)(setup, utc_now()))
     for warning in settings.warnings:

@@ -20,8 +20,8 @@ def ingest(to: str) -> None:
     """Take one raw mail on standard input. Exit status 75 asks the mail server to try again later."""
     try:
         raw = read_file("-", MAX_BYTES)
-        with installation():
-            outcome = handler.ingest(raw, utc_now(), to)
+        with installation() as settings:
+            outcome = handler.ingest(raw, settings, utc_now(), to)
     except (HostError, OSError) as fault:
         # Whatever is wrong here is the host's to fix, and the mail must outlast it.
         click.echo(f"Error: {fault}", err=True)

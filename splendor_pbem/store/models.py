@@ -82,6 +82,13 @@ class Player(Base):
     holiday_year: Mapped[int] = mapped_column(default=0)
     #: The topics that they want no mail on, with spaces between.
     muted: Mapped[str] = mapped_column(default="")
+    #: They want a receipt for every reply, and not only for their first few.
+    all_receipts: Mapped[bool] = mapped_column(server_default=sa.false())
+    receipts_sent: Mapped[int] = mapped_column(server_default="0")
+    #: Replies in a row that were about no game, and were not understood.
+    unclear_replies: Mapped[int] = mapped_column(server_default="0")
+    #: If set, their games' mails come as one, at this time of day in their zone.
+    daily_at: Mapped[time | None]
     unsubscribed_at: Mapped[datetime | None]
     #: Set while the address is refusing or unreachable.
     refusing_since: Mapped[datetime | None]
@@ -120,12 +127,14 @@ class Game(Base):
     turn_seconds: Mapped[int | None]
     on_timeout: Mapped[str]
     draws_seats: Mapped[bool]
+    allows_undo: Mapped[bool] = mapped_column(server_default=sa.true())
     set_deal: Mapped[dict[str, Any] | None]
 
     # Derived from the events, as `check` proves.
     status: Mapped[str] = mapped_column(index=True)
     sequence: Mapped[int] = mapped_column(default=0)
     turn: Mapped[int] = mapped_column(default=0)
+    undos: Mapped[int] = mapped_column(default=0, server_default="0")
     ended_at: Mapped[datetime | None]
     state: Mapped[str | None]
     state_version: Mapped[int] = mapped_column(default=0)
@@ -160,7 +169,9 @@ class Seat(Base):
     notes: Mapped[str] = mapped_column(default="")
     #: For the seat's next turn. One that could not be played stays for that turn, with the reason.
     plan: Mapped[dict[str, Any] | None]
-    #: How many replies were answered during `answers_turn`.
+    #: Its player is signed in and has the board in view, as far as we know, until then.
+    watched_until: Mapped[datetime | None]
+    #: How many unclear replies were answered during `answers_turn`.
     answers: Mapped[int] = mapped_column(default=0)
     answers_turn: Mapped[int] = mapped_column(default=0)
     #: Copied from the game's result, for lists.
@@ -203,6 +214,8 @@ class OutboxRow(Base):
     priority: Mapped[int]
     #: The unchanging part of its Message-ID.
     token: Mapped[str] = mapped_column(unique=True)
+    #: If it was last sent in a digest, the token in that mail's Message-ID.
+    digest_token: Mapped[str | None]
     #: From when it may be sent, which is later than its cause if it is held for quiet hours or a digest.
     queued_at: Mapped[datetime] = mapped_column("owed_since")
     #: When to try it. A sender's lease pushes this ahead, and it is empty once there is an outcome.
@@ -228,7 +241,7 @@ class Backoff(Base):
 
 
 class Ticket(Base):
-    """A link that works once: a sign-in, or the confirmation of a new address or of an action."""
+    """What works once: a sign-in link, the link that confirms a new address, or the answer to a question."""
 
     __tablename__ = "tickets"
     # The outbox names tickets by id, so an id must never be used twice.
@@ -239,9 +252,10 @@ class Ticket(Base):
     secret: Mapped[str] = mapped_column(default=new_secret)
     leads_to: Mapped[str] = mapped_column(default="/")
     new_address: Mapped[str | None]
-    #: What a reply asked for: "resign" or "holiday", `about` a game's id, or "allow", `about` an address.
+    #: A question, as services/core/questions.py stores it.
     action: Mapped[str | None] = mapped_column("deed")
     about: Mapped[str | None]
+    details: Mapped[dict[str, Any] | None]
     expires_at: Mapped[datetime]
     is_used: Mapped[bool] = mapped_column(default=False)
 

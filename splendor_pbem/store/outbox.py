@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 
 from splendor_pbem.store.backoffs import SERVER
 from splendor_pbem.store.database import is_sqlite, upsert, wake_after_commit
-from splendor_pbem.store.models import Backoff, OutboxRow
+from splendor_pbem.store.models import Backoff, OutboxRow, Seat
 from splendor_pbem.text import shortened
 
 _DIGEST_LOCK = 0x53504C47
@@ -76,8 +76,8 @@ def next_due(
 
 
 def digest_rows(session: Session, row: OutboxRow, now: datetime, limit: int) -> list[int]:
-    """The ids of the player's other mails of this kind, due or not, which no sender holds. Locked."""
-    query = select(OutboxRow.id).filter_by(player_id=row.player_id, kind=row.kind, outcome=None)
+    """The ids of the player's other mails of this priority, due or not, which no sender holds. Locked."""
+    query = select(OutboxRow.id).filter_by(player_id=row.player_id, priority=row.priority, outcome=None)
     query = query.where(OutboxRow.id != row.id, ~_IS_LEASED).order_by(OutboxRow.id).limit(limit)
     return list(session.scalars(query.with_for_update(skip_locked=True), {"now": now}))
 
@@ -90,6 +90,13 @@ def count_leased(session: Session, player_id: int, now: datetime, digest_priorit
 
 def hold(row: OutboxRow, until: datetime) -> None:
     row.due_at = row.queued_at = until
+
+
+def reschedule(session: Session, player_id: int, priority: int, due_at: datetime) -> None:
+    """The player's mails of that priority that no sender has tried."""
+    untried = update(OutboxRow).filter_by(player_id=player_id, priority=priority, outcome=None, attempts=0)
+    session.execute(untried.values(due_at=due_at, queued_at=due_at))
+    wake_after_commit(session, "mail")
 
 
 def lease_time(row: OutboxRow, now: datetime) -> timedelta:
@@ -127,6 +134,15 @@ def put_off_broken(session: Session, row_id: int, now: datetime, fault: Exceptio
 
 def finish(row: OutboxRow, outcome: str, error: str | None = None) -> None:
     row.due_at, row.outcome, row.error = None, outcome, error
+
+
+def drop_unsent(session: Session, game_id: int, from_turn: int, kinds: Collection[str]) -> set[tuple[int, str]]:
+    """Gives the player and the kind of each dropped mail that no sender had tried."""
+    players = select(Seat.player_id).filter_by(game_id=game_id)
+    query = update(OutboxRow).filter_by(game_id=game_id, outcome=None).values(due_at=None, outcome="dropped")
+    query = query.where(OutboxRow.player_id.in_(players), OutboxRow.turn >= from_turn, OutboxRow.kind.in_(kinds))
+    dropped = session.execute(query.returning(OutboxRow.player_id, OutboxRow.kind, OutboxRow.attempts))
+    return {(player_id, kind) for player_id, kind, attempts in dropped if not attempts}
 
 
 def oldest_unsent(session: Session) -> datetime | None:

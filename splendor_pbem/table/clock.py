@@ -76,9 +76,10 @@ class TurnMailSettled(Struct, frozen=True):
         allowance = table.allowance
         if not allowance or (table.turn, table.clock.stage) != (self.turn, Stage.TURN_QUEUED):
             return []
+        left = timedelta(seconds=table.clock.seconds_left) or allowance
         if until := self.mover.away_until(now):
-            return [events.ClockStopped(until, allowance.total_seconds())]
-        planned = _schedule(allowance, now + allowance, self.mover.quiet, now, "told")
+            return [events.ClockStopped(until, left.total_seconds())]
+        planned = _schedule(allowance, now + left, self.mover.quiet, now, "told")
         if self.stated and planned.deadline < self.stated:
             planned = _schedule(allowance, self.stated, self.mover.quiet, now, "told")
         return [planned]

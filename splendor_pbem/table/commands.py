@@ -51,13 +51,14 @@ class Play(Struct, frozen=True):
 
 
 class BotPlay(Struct, frozen=True):
-    """A bot's move, for its own seat or as a stand-in. A person who moves or returns first makes it stale."""
+    """A bot's move, for its own seat or as a stand-in. A person's move, return or undo makes it stale."""
 
     turn: int
     move: Move
+    undos: int = 0
 
     def events(self, table: Table, now: datetime) -> list[Event]:
-        if self.turn != table.turn or not table.bot_to_move:
+        if (self.turn, self.undos) != (table.turn, table.undos) or not table.bot_to_move:
             raise Stale("not_bots_turn")
         seat = table.seats[table.mover]
         by = "stand-in" if seat.is_person else "bot"
@@ -88,11 +89,14 @@ class Resign(Struct, frozen=True):
 class Nudge(Struct, frozen=True):
     seat: int
     mover_is_on_holiday: bool = False
+    would_be_mailed: bool = True
 
     def events(self, table: Table, now: datetime) -> list[Event]:
         require_waiting(table, self.seat)
         if self.mover_is_on_holiday:
             raise Refusal("on_holiday")
+        if not self.would_be_mailed:
+            raise Refusal("nudge_not_mailed")
         if self.seat in table.clock.nudged_by:
             raise Refusal("already_nudged")
         return [events.Nudged(self.seat)]

@@ -25,9 +25,15 @@ def decide(table: Table, command: Command, now: datetime) -> list[Event]:
 
 
 def start(
-    deal: Deal, bots: tuple[str | None, ...], turn_seconds: int | None, on_timeout: str, *, set_deal: bool = False
+    deal: Deal,
+    bots: tuple[str | None, ...],
+    turn_seconds: int | None,
+    on_timeout: str,
+    *,
+    set_deal: bool = False,
+    allows_undo: bool = True,
 ) -> Started:
-    return Started(RULESET, deal_to_json(deal), bots, turn_seconds, on_timeout, set_deal)
+    return Started(RULESET, deal_to_json(deal), bots, turn_seconds, on_timeout, set_deal, allows_undo)
 
 
 def scored_end(position: Position, left: Collection[int]) -> Ended | None:

@@ -25,6 +25,7 @@ class Started(Event, frozen=True):
     on_timeout: str
     #: The deal was chosen and not shuffled, so somebody may know it.
     set_deal: bool = False
+    allows_undo: bool = True
 
 
 class Moved(Event, frozen=True):
@@ -33,6 +34,14 @@ class Moved(Event, frozen=True):
     #: As in a record, with every choice written out.
     move: dict[str, Any]
     by: str
+
+
+class Undone(Event, frozen=True):
+    """The move of this turn is taken back, with any that bots have made since."""
+
+    kind = "undone"
+    seat: int
+    turn: int
 
 
 class Ended(Event, frozen=True):

@@ -21,7 +21,8 @@ def evolve(table: Table | None, event: Event, at: datetime) -> Table:
         seats = tuple(SeatState(bot) for bot in event.bots)
         # msgspec leaves a default out of the snapshot only if it is the very same string.
         ruleset = sys.intern(event.ruleset)
-        return Table(position, seats, event.turn_seconds, event.on_timeout, event.set_deal, at, ruleset=ruleset)
+        table = Table(position, seats, event.turn_seconds, event.on_timeout, event.set_deal, at)
+        return replace(table, ruleset=ruleset, allows_undo=event.allows_undo)
     if table is None:
         raise ValueError(f"A log starts with 'started', not with {event.kind!r}.")
     match event:
@@ -59,10 +60,16 @@ def evolve_all(table: Table, happened: Iterable[Event], at: datetime) -> Table:
 
 
 def replay_events(log: Log) -> Iterator[tuple[Event, Table]]:
-    """Each event with the table after it."""
+    """Each event with the table after it. An undo needs the past, so only this can apply one."""
     table = None
+    moved_from: dict[int, tuple[Table, datetime]] = {}
     for event, at in log:
-        table = evolve(table, event, at)
+        if table and isinstance(event, Moved):
+            moved_from[table.turn] = table, at
+        if table and isinstance(event, events.Undone):
+            table = _after_undo(table, *moved_from[event.turn], at)
+        else:
+            table = evolve(table, event, at)
         yield event, table
 
 
@@ -94,6 +101,21 @@ def _after_move(table: Table, event: Moved, at: datetime) -> Table:
             table = replace(table, end_votes=())
     recent = (*table.recent, played)[-len(table.seats) :]
     return replace(table, position=after, opened_at=at, recent=recent, clock=ClockState())
+
+
+def _after_undo(table: Table, earlier: Table, moved_at: datetime, at: datetime) -> Table:
+    """The board is as it was, and so is the time that the mover had left."""
+    was, seat = earlier.clock, earlier.seats[earlier.mover]
+    left = max(1.0, (was.deadline - moved_at).total_seconds()) if was.deadline else was.seconds_left
+    return replace(
+        _with_seat(table, earlier.mover, missed=seat.missed, imposed_seconds=seat.imposed_seconds),
+        position=earlier.position,
+        recent=earlier.recent,
+        opened_at=at,
+        clock=ClockState(setting=was.setting, seconds_left=left, nudged_by=was.nudged_by),
+        undos=table.undos + 1,
+        undone_turn=earlier.turn,
+    )
 
 
 def _with_seat(table: Table, number: int, **changes: object) -> Table:

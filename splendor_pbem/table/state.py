@@ -54,6 +54,7 @@ class ClockState(Struct, frozen=True, omit_defaults=True):
     remind_at: datetime | None = None
     last_call_at: datetime | None = None
     stopped_until: datetime | None = None
+    #: While it is stopped, or waits for the turn mail that follows an undo.
     seconds_left: float = 0
     #: The last call reached the mail server.
     reached: bool = False
@@ -107,6 +108,10 @@ class Table(Struct, frozen=True, omit_defaults=True):
     ending: Ending | None = None
     #: The name of the rules that its events are read by.
     ruleset: str = "base"
+    allows_undo: bool = True
+    #: How many undos there have been, and the turn of the last.
+    undos: int = 0
+    undone_turn: int = 0
 
     @property
     def turn(self) -> int:

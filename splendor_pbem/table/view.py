@@ -6,10 +6,10 @@ from msgspec import Struct
 
 from splendor_pbem.rules import GOAL, Position
 from splendor_pbem.rules.cards import BACKS
-from splendor_pbem.table.events import Moved, Started
 from splendor_pbem.table.evolve import Log, replay_events
 from splendor_pbem.table.rulesets import RULESETS
 from splendor_pbem.table.state import ClockState, Ending, Played, SeatState, Table
+from splendor_pbem.table.undo import undoable_turn
 
 
 class View(Struct, frozen=True):
@@ -29,6 +29,9 @@ class View(Struct, frozen=True):
     allowance: timedelta | None
     end_votes: tuple[int, ...]
     goal: int
+    forfeits: bool
+    #: The turn whose move this seat could take back now.
+    undoable_turn: int | None
 
 
 def view(table: Table, seat: int | None, *, game_over: bool = False) -> View:
@@ -50,16 +53,16 @@ def view(table: Table, seat: int | None, *, game_over: bool = False) -> View:
         allowance=table.allowance,
         end_votes=table.end_votes,
         goal=RULESETS[table.ruleset].goal if is_open else GOAL,
+        forfeits=table.forfeits,
+        undoable_turn=None if seat is None else undoable_turn(table, seat),
     )
 
 
 def tables_by_turn(log: Log) -> list[Table]:
     """The table after 0, 1, 2... turns, each as it stood just before the next move."""
     tables: list[Table] = []
-    for event, table in replay_events(log):
-        if not isinstance(event, Started | Moved):
-            tables.pop()
-        tables.append(table)
+    for _, table in replay_events(log):
+        tables[table.turn - 1 :] = [table]
     return tables
 
 

@@ -85,7 +85,9 @@ def _mail(me: SignedInPlayer) -> Text:
     if "resume" in request.form:
         preferences.resume_mail(me.id, now())
         return _("Your emails are on again.")
-    preferences.choose_mails(me.id, request.form.getlist("topic"))
+    if "daily_at" in request.form:
+        preferences.choose_daily_mail(me.id, _time_of_day(typed) if (typed := posted("daily_at")) else None, now())
+    preferences.choose_mails(me.id, request.form.getlist("topic"), all_receipts="all_receipts" in request.form)
     return _("Saved.")
 
 

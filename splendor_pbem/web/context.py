@@ -12,7 +12,7 @@ from splendor_pbem.i18n import Language
 from splendor_pbem.refusals import Forbidden, Refusal
 from splendor_pbem.services.accounts import sign_in
 from splendor_pbem.services.accounts.sign_in import SignedInPlayer
-from splendor_pbem.services.lobby.organising import Organiser
+from splendor_pbem.services.core.organisers import Organiser
 from splendor_pbem.settings import Settings
 
 csrf = CSRFProtect()

@@ -52,6 +52,12 @@ def version(game_id: str) -> dict[str, str]:
     return {"version": boards.game_version(game_id)}
 
 
+@pages.post("/watching")
+def watching(game_id: str) -> ResponseReturnValue:
+    boards.record_watching(Member(signed_in().id, game_id), now())
+    return "", 204
+
+
 @pages.post("/plan")
 def plan(game_id: str) -> ResponseReturnValue:
     member, form = Member(signed_in().id, game_id), request.form

@@ -49,19 +49,19 @@ def mail_fresh_link(token: str) -> ResponseReturnValue:
 
 @pages.post("/table/type")
 def typed(token: str) -> ResponseReturnValue:
-    """A move typed on the board leads to its confirm page."""
+    """A move typed on the board leads to its confirm page, also one that is only likely."""
     scene = boards.linked_scene(token, now(), with_history=False).scene
     if not scene.can_move:
         return _too_late(token)
     found = read_typed(posted("move"), scene.view.position)
-    if found.move is None:
+    if (move := found.move or found.proposal) is None:
         return _not_played(token, found.fault or _("That is no move."))
     try:
-        preview(scene.view.position, found.move)
+        preview(scene.view.position, move)
     except IllegalMove as fault:
         return _not_played(token, fault)
-    address = url_for(".confirm", token=token, action=action_name(found.move))
-    return redirect(f"{address}?{urlencode(choice_fields(found.move))}".removesuffix("?"), 303)
+    address = url_for(".confirm", token=token, action=action_name(move))
+    return redirect(f"{address}?{urlencode(choice_fields(move))}".removesuffix("?"), 303)
 
 
 @pages.get("/<action>")
@@ -133,9 +133,11 @@ def _why_no_move(linked: LinkedScene) -> Text | None:
 
 def _too_late(token: str) -> ResponseReturnValue:
     linked = boards.linked_scene(token, now())
-    if 0 < linked.turn < linked.scene.view.position.turn:
+    if linked.is_undone and not linked.scene.view.ending:
+        cause: Text = _("This link is from before a move was taken back, so it changed nothing.")
+    elif 0 < linked.turn < linked.scene.view.position.turn:
         story = story_of_turn(linked.turn, linked.scene).told()
-        cause: Text = paragraph(_("That turn has already been played, so this link changed nothing."), story)
+        cause = paragraph(_("That turn has already been played, so this link changed nothing."), story)
     else:
         cause = _("This game is over.") if linked.scene.view.ending else _("This link can’t make a move.")
     return board_page(token, linked, notice=paragraph(cause, _why_no_move(linked))), 409

@@ -115,4 +115,5 @@ def _posted_setup(me: SignedInPlayer) -> Setup:
         turn_seconds=read_turn_time(posted("turn_time")),
         on_timeout=posted("on_timeout"),
         draws_seats=order == "drawn",
+        allows_undo=form.get("undo") != "off",
     )

@@ -11,7 +11,7 @@ from splendor_pbem.i18n import Text, _
 from splendor_pbem.refusals import Refusal
 from splendor_pbem.services.accounts import sign_in
 from splendor_pbem.services.core.actors import Actor, KeyHolder, Member
-from splendor_pbem.services.play import table_actions
+from splendor_pbem.services.play import moves, table_actions
 from splendor_pbem.web import links
 from splendor_pbem.web.context import csrf, now, posted, signed_in
 from splendor_pbem.web.errors import on_refusal
@@ -21,6 +21,7 @@ from splendor_pbem.web.templating import flash_success, go_to
 pages = Blueprint("table_actions", __name__)
 
 TableAction = Callable[[Any, datetime], object]
+_UNDONE = links.DONE["undo"] = _("Your move is taken back.")
 
 
 def _signed_in_route(name: str, act: TableAction, done: Text | None) -> None:
@@ -51,6 +52,24 @@ def _link_route(name: str, act: TableAction, done: Text | None) -> None:
 def _both_routes(name: str, act: TableAction, done: Text | None) -> None:
     _signed_in_route(name, act, done)
     _link_route(name, act, done)
+
+
+@pages.post("/games/<game_id>/table/undo/<int:turn>")
+def undo(game_id: str, turn: int) -> ResponseReturnValue:
+    member = Member(signed_in().id, game_id)
+    on_refusal(lambda error: game_page(game_id, error))
+    moves.undo(member, turn, now())
+    flash_success(_UNDONE)
+    return to_game(game_id)
+
+
+@pages.post("/m/<token>/table/undo/<int:turn>")
+def undo_by_link(token: str, turn: int) -> ResponseReturnValue:
+    on_refusal(lambda error: links.board_page(token, error=error))
+    return go_to("links.board", token=moves.undo(KeyHolder(token), turn, now()), done="undo")
+
+
+csrf.exempt(undo_by_link)
 
 
 def _say(actor: Actor, moment: datetime) -> None:

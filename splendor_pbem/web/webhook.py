@@ -41,7 +41,7 @@ def receive() -> Response:
         mailgun.check_signature(_required(settings.mailgun_signing_key), timestamp, token, signature, raw, now())
     if not raw:
         return _text_response("No raw mail was found. Have the provider send the full MIME message.", 400)
-    return _text_response(ingest(raw, now(), recipient) or "not for us")
+    return _text_response(ingest(raw, settings, now(), recipient) or "not for us")
 
 
 @pages.post("/inbound/events/mailgun")
@@ -68,8 +68,8 @@ def sendgrid_events() -> Response:
 
 @pages.post("/inbound/events/ses")
 def ses_event() -> Response:
-    topics = _required(current_settings().sns_topic_arns).split()
-    return _text_response(ses.receive(_event_post(), topics, now()))
+    _required(current_settings().sns_topic_arns)
+    return _text_response(ses.receive(_event_post(), current_settings(), now()))
 
 
 @pages.errorhandler(NotAuthentic)

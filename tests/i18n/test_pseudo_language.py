@@ -30,7 +30,7 @@ from splendor_pbem.rules.moves import excess
 from splendor_pbem.services.core.notifications import KINDS
 from tests.support.club import Club
 from tests.support.pseudo_language import catalogue, pseudo_language, untranslated, visible_text
-from tests.support.replies import reply_to
+from tests.support.replies import fresh_mail, reply_to
 from tests.support.scenes import eager_move
 
 # The stages are run once and shared, so these tests stay in one process.
@@ -92,7 +92,7 @@ class Tour:
     def reply(self, mail, text, answer, **headers):
         before = len(self.inbox.find(answer))
         self.typed.append(text)
-        ingest(reply_to(mail, text, **headers), self.club.now)
+        ingest(reply_to(mail, text, **headers), self.club.settings, self.club.now)
         self.club.run_jobs()
         assert len(self.inbox.find(answer)) > before, f"{text!r} got no {answer} mail"
 
@@ -325,6 +325,46 @@ def replies(tour):
     tour.reply(club.turn_mail(game), write_move(eager_move(position, Random(1)), position), "help")
 
 
+def requests_by_reply(tour):
+    club, anna, game = tour.club, tour.member(ANNA), tour.new_game(turn_time="2d")
+    first = club.turn_mail(game)
+    for text in ("status", "rules", "hint", "yes", "more time", "plan buy 1a", "Can I take 2 red?"):
+        tour.reply(first, text, "help")
+    tour.reply(tour.newest("help"), "no", "done")
+    tour.reply(first, "take red bleu green", "receipt")
+    for text in ("plan buy 1a, else reserve 2b", "cancel plan", "nudge", "more time", "holiday 2 days", "back"):
+        tour.reply(first, text, "done")
+    tour.get(anna, f"/games/{game}")
+    tour.reply(first, "undo", "notice")
+    tour.get(club, first.actions["take-red-red"], 409)
+    tour.reply(first, "end game", "help")
+    tour.reply(tour.newest("help"), "yes", "done")
+    for text in ("stop", "start", "daily"):
+        tour.reply(first, text, "done")
+    tour.new_game(CHLOE, ANNA)
+    tour.new_game(ANNA, DORA)
+    tour.reply(tour.newest("turn", to=CHLOE), "holiday 2 days", "done")
+    club.wait(days=1)
+    tour.reply(tour.newest("digest"), "take 2 red", "help")
+    tour.reply(first, "not daily", "done")
+    tour.reply(tour.newest("notice", to=BORIS), "end game", "help")
+    tour.reply(tour.newest("help"), "yes", "game-over")
+    tour.reply(first, "hint", "help")
+    tour.reply(tour.newest("game-over", to=BORIS), f"say {TALK}", "talk")
+    tour.reply(tour.newest("talk"), "rematch", "invite")
+    tour.reply(tour.newest("invite"), "no", "lobby")
+
+    for text in ("help", "new game"):
+        ingest(fresh_mail(ANNA, text, Cc=f"{CHLOE}, {DORA}"), club.settings, club.now)
+        club.run_jobs()
+    tour.reply(tour.newest("help"), "yes", "invite")
+    organisers_mail = tour.newest("done")
+    tour.reply(tour.newest("invite", to=DORA), TALK, "help")
+    tour.reply(tour.newest("invite", to=CHLOE), "yes", "done")
+    for text in ("status", "resign", "start"):
+        tour.reply(organisers_mail, text, "help")
+
+
 def missed_turns(tour):
     club, anna, game = tour.club, tour.member(ANNA), tour.new_game(turn_time="2d")
     club.wait(days=30)
@@ -424,6 +464,7 @@ STAGES = {
     move_links: {},
     plans: {},
     replies: {"reply_address": "play@example.org"},
+    requests_by_reply: {"reply_address": "play@example.org"},
     missed_turns: {"reply_address": "play@example.org"},
     forfeits_and_bounces: {},
     whole_game: {},

@@ -3,6 +3,8 @@
 from email.message import EmailMessage
 from email.utils import make_msgid
 
+from splendor_pbem.mail.incoming.ingest import ingest
+
 
 def reply_to(mail, text, photo=b"", **headers):
     """As bytes, with the mail quoted below. A header given as None is left out."""
@@ -22,6 +24,41 @@ def reply_to(mail, text, photo=b"", **headers):
     if photo:
         reply.add_attachment(photo, "image", "jpeg")
     return reply.as_bytes()
+
+
+def fresh_mail(sender, text, **headers):
+    """A mail that answers none of ours, as bytes."""
+    mail = EmailMessage()
+    usual = {
+        "From": sender,
+        "To": "play@example.org",
+        "Subject": "Splendor",
+        "Message_ID": make_msgid(domain="example.org"),
+    }
+    for name, value in (usual | headers).items():
+        mail[name.replace("_", "-")] = value
+    mail.set_content(text)
+    return mail.as_bytes()
+
+
+def deliver(club, raw):
+    """The mails that follow."""
+    before = len(club.inbox.mails)
+    ingest(raw, club.settings, club.now)
+    club.run_jobs()
+    return club.inbox.mails[before:]
+
+
+def say(club, mail, text, **headers):
+    """The mails that follow a reply, each under its recipient and kind."""
+    return {(each.to, each.kind): each for each in deliver(club, reply_to(mail, text, **headers))}
+
+
+def answer_to(club, mail, text, kind="help", **headers):
+    """The one mail that follows a reply."""
+    [answer] = deliver(club, reply_to(mail, text, **headers))
+    assert (answer.kind, answer.to, answer["Auto-Submitted"]) == (kind, mail.to, "auto-replied"), answer.text
+    return answer
 
 
 def report_on(mail, status, action="failed", recipient=None):

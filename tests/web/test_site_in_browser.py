@@ -320,7 +320,7 @@ def signed_in_pages(user, club):
     yield "a plan"
     user.page.goto(club.inbox.find("turn")[-1]["List-Unsubscribe"].strip("<>"))
     yield "stopping mail"
-    ingest(reply_to(club.inbox.find("turn")[-1], "holiday"), club.now)
+    ingest(reply_to(club.inbox.find("turn")[-1], "holiday"), club.settings, club.now)
     club.run_jobs()
     user.page.goto(club.inbox.one("help").links[0])
     yield "confirming what a reply asked for"

@@ -100,7 +100,7 @@ def test_a_late_retry_plays_and_its_token_stays_spent_while_its_signature_holds(
 @pytest.fixture
 def received(monkeypatch):
     calls = []
-    monkeypatch.setattr(webhook, "ingest", lambda mail, now, recipient: calls.append((mail, recipient)))
+    monkeypatch.setattr(webhook, "ingest", lambda mail, settings, now, recipient: calls.append((mail, recipient)))
     return calls
 
 

@@ -44,6 +44,7 @@ class ImapConnection:
     def __init__(self, settings: Settings) -> None:
         parts, tls = urlsplit(settings.imap_url or ""), ssl.create_default_context()
         self.host, self.user = parts.hostname or "", unquote(parts.username or "")
+        self._settings = settings
         self.folder, self._is_idling = unquote(parts.path.strip("/")) or "INBOX", False
         with self._faults_explained():
             is_ssl = parts.scheme == "imaps"
@@ -137,18 +138,19 @@ class ImapConnection:
             batch = numbers[start : start + _HEADERS_AT_ONCE]
             headers = self._client.fetch(batch, ["BODY.PEEK[HEADER]"])
             for number in batch:
-                is_wanted = may_concern_us(headers.get(number, {}).get(b"BODY[HEADER]") or b"")
-                if is_wanted:
-                    self._ingest_message(number, clock)
+                header = headers.get(number, {}).get(b"BODY[HEADER]") or b""
+                is_wanted = may_concern_us(header, self._settings.keyless_addresses)
+                # A mail with no key stays unread, since it may be meant for the mailbox's owner.
+                if is_wanted and self._ingest_message(number, clock) and may_concern_us(header):
+                    self._client.add_flags([number], [SEEN], silent=True)
                 if is_wanted or number == batch[-1]:
                     mailbox.move_bookmark(name, number)
                     on_progress()
 
-    def _ingest_message(self, number: int, clock: TimeSource) -> None:
+    def _ingest_message(self, number: int, clock: TimeSource) -> bool:
         found = self._client.fetch([number], [f"BODY.PEEK[]<0.{MAX_BYTES + 1}>"]).get(number, {})
         raw = found.get(b"BODY[]<0>") or found.get(b"BODY[]")
-        if raw and ingest(raw, clock()):
-            self._client.add_flags([number], [SEEN], silent=True)
+        return bool(raw and ingest(raw, self._settings, clock()))
 
     @contextmanager
     def _faults_explained(self) -> Iterator[None]:

@@ -7,22 +7,24 @@ from splendor_pbem.mail.incoming import Incoming, read_incoming
 from splendor_pbem.refusals import Unavailable
 from splendor_pbem.services.inbound import mailbox
 from splendor_pbem.services.inbound.bounces import FailureReport, ReportKind, handle_report
-from splendor_pbem.services.inbound.replies import Reply, handle_reply
+from splendor_pbem.services.inbound.conversation import Reply
+from splendor_pbem.services.inbound.replies import handle_reply
 from splendor_pbem.services.inbound.round_trip import ARRIVED, record_test_result
+from splendor_pbem.settings import Settings
 
 logger = logging.getLogger(__name__)
 
 _REPORT_KINDS: dict[str, ReportKind] = {"bounce": "bounce", "limit": "limit", "refusal": "refusal"}
 
 
-def ingest(raw: bytes, now: datetime, envelope_to: str = "") -> str | None:
+def ingest(raw: bytes, settings: Settings, now: datetime, envelope_to: str = "") -> str | None:
     """Says what became of the mail, or None if it has nothing to do with us.
 
     Raises Unavailable if it must be offered again later. No other fault gets out, so no mail holds up another.
     """
     try:
         mail = read_incoming(raw, envelope_to)
-        outcome = _deal_with(mail, now)
+        outcome = _deal_with(mail, settings, now)
         if mail.kind == "unreadable" and outcome:
             mailbox.set_aside(raw, mail.reason, now)
     except Unavailable:
@@ -36,7 +38,7 @@ def ingest(raw: bytes, now: datetime, envelope_to: str = "") -> str | None:
     return outcome
 
 
-def _deal_with(mail: Incoming, now: datetime) -> str | None:
+def _deal_with(mail: Incoming, settings: Settings, now: datetime) -> str | None:
     if kind := _REPORT_KINDS.get(mail.kind):
         keys = (*mail.addressed_keys, *mail.quoted_keys)
         report = FailureReport(mail.identity, kind, mail.failed, mail.quoted_tokens, keys, mail.reason)
@@ -45,6 +47,17 @@ def _deal_with(mail: Incoming, now: datetime) -> str | None:
     if mail.kind == "test":
         return "the test mail arrived" if record_test_result(mail.addressed_keys, ARRIVED) else None
     if mail.kind in ("reply", "unreadable"):
-        keys = (*mail.addressed_keys, *mail.thread_keys)
-        return handle_reply(Reply(mail.identity, mail.message_id, mail.sender, keys, mail.text, mail.fault), now)
+        reply = Reply(
+            mail.identity,
+            mail.message_id,
+            mail.sender,
+            (*mail.addressed_keys, *mail.thread_keys),
+            mail.text,
+            mail.fault,
+            mail.may_be_quoted,
+            mail.subject,
+            mail.recipients,
+            is_to_our_address=bool(settings.keyless_addresses) and any(map(settings.is_own, mail.delivered_to)),
+        )
+        return handle_reply(reply, settings, now)
     return "ignored" if mail.kind == "robot" and (mail.addressed_keys or mail.thread_keys) else None

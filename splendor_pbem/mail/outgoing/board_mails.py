@@ -20,10 +20,13 @@ _TALK_BYTES = 2500
 _LEFT_TO_RIGHT_MARK = "\u200e"
 
 
-def turn_mail(scene: Scene, links: Links, language: Language, occasion: str = "turn", by: int = 0) -> Content:
+def turn_mail(
+    scene: Scene, links: Links, language: Language, occasion: str = "turn", by: int = 0, frame: str = "layout"
+) -> Content:
     """The whole board, with a link for every legal action.
 
-    `occasion` is "turn", "restored", "reminder", "nudge" (`by` that seat) or "last-call".
+    `occasion` is "turn", "restored", "undone", "reminder", "nudge" (`by` that seat), "last-call", or "board" for a
+    player who is waiting. With the `frame` "section", it is a part of another mail.
     """
     board, position = _describe_for_mail(scene, language), scene.view.position
     return render_mail(
@@ -33,6 +36,7 @@ def turn_mail(scene: Scene, links: Links, language: Language, occasion: str = "t
         board=board,
         links=links,
         occasion=occasion,
+        frame=frame,
         name=board.players[by].name,
         biggest_news=max(board.news, key=_importance, default=None),
         example=write_move(example_moves(position)[0], position) if links.takes_replies and board.can_move else "",

@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from splendor_pbem.i18n import Text, _
 from splendor_pbem.services.core.notifications import SignIn
-from splendor_pbem.services.delivery.context import PendingMail, SeatContext
+from splendor_pbem.services.delivery.pending import PendingMail, SeatContext
 from splendor_pbem.settings import Settings
 
 #: A label and an address.
@@ -21,7 +21,6 @@ class Links(Struct, frozen=True):
     reclaim: str = ""
     review: str = ""
     rules: str = ""
-    confirm: str = ""
     takes_replies: bool = False
 
 
@@ -32,8 +31,8 @@ def unsubscribe_link(site: str, mail: PendingMail) -> str:
 def footer_for(site: str, mail: PendingMail) -> tuple[Link, ...]:
     if isinstance(mail.notification, SignIn):
         return ()
-    for_players = ((_("Rules"), f"{site}/rules"), (_("Settings and holiday"), f"{site}/settings")) if mail.seats else ()
-    return (*for_players, (_("Stop all emails"), unsubscribe_link(site, mail)))
+    for_players = ((_("Rules"), f"{site}/rules"), (_("Settings and holiday"), f"{site}/settings"))
+    return (*(for_players if mail.seats or mail.account else ()), (_("Stop all emails"), unsubscribe_link(site, mail)))
 
 
 def links_for(settings: Settings, mail: PendingMail, seat: SeatContext) -> Links:
@@ -47,6 +46,5 @@ def links_for(settings: Settings, mail: PendingMail, seat: SeatContext) -> Links
         footer=footer_for(site, mail),
         reclaim=f"{site}/back/{seat.reclaim_key}",
         rules=f"{site}/rules",
-        confirm=f"{site}/confirm/{seat.confirm_key}" if seat.confirm_key else "",
         takes_replies=settings.reply_address is not None,
     )

@@ -2,6 +2,7 @@
 
 import re
 from functools import cache, lru_cache
+from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, select_autoescape
 from jinja2.ext import Extension
@@ -10,7 +11,7 @@ from msgspec import Struct
 
 from splendor_pbem.board.pieces import card_in_full, taken_in_words
 from splendor_pbem.board.symbols import SYMBOLS
-from splendor_pbem.i18n import Language, _, paragraph
+from splendor_pbem.i18n import Language, Text, _, paragraph
 from splendor_pbem.i18n.jinja import translated
 from splendor_pbem.resources import TEMPLATES
 from splendor_pbem.rules import Colour, Gems
@@ -28,15 +29,19 @@ class Content(Struct, frozen=True):
     subject: str
     text: str
     html: str
+    #: What it says, in a sentence or two.
+    preview: Text = ""
 
 
-def render_mail(template: str, wording: str, language: Language, **values: object) -> Content:
+def render_mail(template: str, wording: str, language: Language, **values: Any) -> Content:
     """Fills in `template`.txt and .html, with the `values` and all that `wording`.txt sets, such as the heading."""
     load = _environment(language).get_template
     values |= vars(load(f"{wording}.txt").make_module(values))
-    subject = values.get("subject") or _("%(game)s: %(heading)s", game=values["game"], heading=values["heading"])
+    heading, game = values["heading"], values.get("game")
+    subject = values.get("subject") or (_("%(game)s: %(heading)s", game=game, heading=heading) if game else heading)
     values["subject"] = subject = one_line(language.show(subject))
-    return Content(subject, load(f"{template}.txt").render(values), load(f"{template}.html").render(values))
+    values["preview"] = preview = values.get("preview") or values["paragraphs"][0]
+    return Content(subject, load(f"{template}.txt").render(values), load(f"{template}.html").render(values), preview)
 
 
 class _Unindented(Extension):

@@ -15,7 +15,7 @@ from splendor_pbem.mail.outgoing.smtp import (
 )
 from splendor_pbem.refusals import Unavailable, logged_failure
 from splendor_pbem.services.delivery import sending, trial_mailbox
-from splendor_pbem.services.delivery.context import PendingMail
+from splendor_pbem.services.delivery.pending import PendingMail
 from splendor_pbem.settings import Settings
 from splendor_pbem.wall_clock import TimeSource
 

@@ -1,7 +1,6 @@
 """Amazon SES's events and incoming mail, as SNS posts them."""
 
 from base64 import b64decode
-from collections.abc import Collection
 from datetime import datetime
 from typing import Any
 
@@ -9,17 +8,18 @@ from splendor_pbem.mail.incoming.ingest import ingest
 from splendor_pbem.mail.providers import events, sns
 from splendor_pbem.mail.providers.events import BrokenEvent, list_at, text_at
 from splendor_pbem.services.inbound.bounces import FailureReport, ReportKind
+from splendor_pbem.settings import Settings
 
 _TOPIC_TEST = "Successfully validated SNS topic"
 
 
-def receive(body: bytes, topics: Collection[str], now: datetime) -> str:
+def receive(body: bytes, settings: Settings, now: datetime) -> str:
     post = events.parsed(body)
-    sns.check_signature(post, topics, now)
-    return events.handle_event("SES", body, lambda: _read(post, now), now)
+    sns.check_signature(post, (settings.sns_topic_arns or "").split(), now)
+    return events.handle_event("SES", body, lambda: _read(post, settings, now), now)
 
 
-def _read(post: Any, now: datetime) -> FailureReport | str:
+def _read(post: Any, settings: Settings, now: datetime) -> FailureReport | str:
     if text_at(post, "Type") == "SubscriptionConfirmation":
         sns.confirm_subscription(post)
         return "subscribed"
@@ -30,7 +30,7 @@ def _read(post: Any, now: datetime) -> FailureReport | str:
     match events.event_type(event, "notificationType", "eventType"):
         case "Received":
             recipients = " ".join(map(text_at, list_at(event, "receipt", "recipients")))
-            return ingest(_incoming_mail(text_at(event, "content")), now, recipients) or "not for us"
+            return ingest(_incoming_mail(text_at(event, "content")), settings, now, recipients) or "not for us"
         case "Bounce":
             return _bounce(event)
         case "Complaint":

@@ -1,4 +1,4 @@
-"""What a reply can ask for but not do: resigning, a holiday, allowing another address. A mailed link confirms it."""
+"""The questions that a mailed link answers too: resigning, a holiday, allowing another address."""
 
 from datetime import datetime
 from typing import NamedTuple
@@ -7,8 +7,7 @@ from splendor_pbem.services.core import credentials, game_log, player_games, pla
 from splendor_pbem.services.core.actors import Member, lock_seat
 from splendor_pbem.services.core.keys import Purpose
 from splendor_pbem.services.core.seats import find_game
-from splendor_pbem.store.database import upsert
-from splendor_pbem.store.models import Alias, Player
+from splendor_pbem.store.models import Player
 from splendor_pbem.store.transactions import reading, writing
 from splendor_pbem.table.commands import Resign
 
@@ -24,13 +23,14 @@ class Confirmation(NamedTuple):
 def confirmation_of(token: str, now: datetime) -> Confirmation:
     with reading() as session:
         ticket = credentials.usable_ticket(session, token, Purpose.CONFIRM, now)
-        about = ticket.about if ticket.action == "allow" else find_game(session, ticket.about or "").name
+        about = find_game(session, ticket.about or "").name if ticket.action == "resign" else ticket.about
         days_left = players.holiday_days_left(session.get_one(Player, ticket.player_id), now)
         return Confirmation(ticket.action or "", about or "", days_left)
 
 
 def confirm(token: str, holiday_days: int, now: datetime) -> None:
     with writing() as session:
+        players.lock_games(session, credentials.usable_ticket(session, token, Purpose.CONFIRM, now).player_id)
         ticket = credentials.usable_ticket(session, token, Purpose.CONFIRM, now, lock=True)
         ticket.is_used = True
         if ticket.action == "resign":
@@ -39,5 +39,4 @@ def confirm(token: str, holiday_days: int, now: datetime) -> None:
         elif ticket.action == "holiday":
             player_games.begin_holiday(session, ticket.player_id, holiday_days, now)
         else:
-            alias = upsert(Alias).values(player_id=ticket.player_id, address=ticket.about)
-            session.execute(alias.on_conflict_do_nothing())
+            players.add_alias(session, ticket.player_id, ticket.about or "")

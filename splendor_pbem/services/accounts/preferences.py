@@ -1,24 +1,21 @@
 """A player's name, time zone, quiet hours, holidays and mail settings."""
 
-import math
 from collections.abc import Collection
-from datetime import datetime, time, timedelta
+from datetime import datetime, time
 
 from sqlalchemy import delete
 
 from splendor_pbem.refusals import Refusal
 from splendor_pbem.services.core import player_games
 from splendor_pbem.services.core.keys import DamagedKey, Purpose, read_key
-from splendor_pbem.services.core.notifications import TOPICS, HolidayEnded
-from splendor_pbem.services.core.notify import tell_others
-from splendor_pbem.services.core.players import Preferences, availability, mark_address_good, preferences_of, zone_names
+from splendor_pbem.services.core.notifications import TOPICS
+from splendor_pbem.services.core.players import Preferences, preferences_of, zone_names
 from splendor_pbem.services.core.setup import read_name
 from splendor_pbem.store.models import Alias, Player
 from splendor_pbem.store.transactions import reading, writing
 from splendor_pbem.text import shortened
 
 LONGEST_QUIET_HOURS = 16
-_DAY = timedelta(days=1)
 
 
 def preferences(player_id: int, now: datetime) -> Preferences:
@@ -48,6 +45,7 @@ def set_hours(player_id: int, zone: str, quiet: tuple[time, time] | None, now: d
         player.zone = known
         player.quiet_from, player.quiet_until = quiet or (None, None)
         player_games.adjust_clocks(session, seats, now)
+        player_games.set_daily_mail(session, player, player.daily_at, now)
 
 
 def take_holiday(player_id: int, days: int, now: datetime) -> None:
@@ -56,20 +54,20 @@ def take_holiday(player_id: int, days: int, now: datetime) -> None:
 
 
 def end_holiday(player_id: int, now: datetime) -> None:
-    """Days that have not begun go back to the allowance."""
     with writing() as session:
-        player, seats = player_games.lock_with_games(session, player_id)
-        if until := availability(player).away_until(now):
-            player.holiday_days = max(0, player.holiday_days - (math.ceil((until - now) / _DAY) - 1))
-            player.holiday_until = None
-            player_games.adjust_clocks(session, seats, now)
-            for seat, table in seats:
-                tell_others(session, seat.game, table, HolidayEnded(seat.number), f"back:{seat.number}:{until}", now)
+        player_games.end_holiday(session, player_id, now)
 
 
-def choose_mails(player_id: int, wanted: Collection[str]) -> None:
+def choose_mails(player_id: int, wanted: Collection[str], *, all_receipts: bool = False) -> None:
     with writing() as session:
-        session.get_one(Player, player_id).muted = " ".join(topic for topic in TOPICS if topic not in wanted)
+        player = session.get_one(Player, player_id)
+        wanted = {*wanted, "receipts"} if all_receipts else wanted
+        player.muted, player.all_receipts = " ".join(topic for topic in TOPICS if topic not in wanted), all_receipts
+
+
+def choose_daily_mail(player_id: int, at: time | None, now: datetime) -> None:
+    with writing() as session:
+        player_games.set_daily_mail(session, session.get_one(Player, player_id), at, now)
 
 
 def mail_is_stopped(token: str) -> tuple[int, bool]:
@@ -92,11 +90,7 @@ def stop_mail(player_id: int, now: datetime) -> None:
 
 def resume_mail(player_id: int, now: datetime) -> None:
     with writing() as session:
-        player, seats = player_games.lock_with_games(session, player_id)
-        if player.unsubscribed_at or player.bounced_at:
-            player.unsubscribed_at = None
-            mark_address_good(player)
-            player_games.resume_after_mail_trouble(session, seats, now)
+        player_games.resume_mail(session, player_id, now)
 
 
 def mail_waiting_turns(player_id: int, now: datetime) -> int:

@@ -48,7 +48,7 @@ def ask_to_sign_in(typed: str, leads_to: str, client: str, now: datetime) -> str
 def ask_by_link(holder: KeyHolder, now: datetime) -> None:
     """From a seat's link: mail its owner a sign-in that leads back to the game."""
     with writing() as session:
-        game, seat, _ = holder.lock(session)
+        game, seat, *_ = holder.lock(session)
         if seat.player is None:
             raise DamagedKey
         # An allowance of its own, which strangers at the sign-in form can't use up.

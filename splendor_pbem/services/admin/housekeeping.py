@@ -27,7 +27,9 @@ def delete_old_rows(now: datetime) -> bool:
         record_heartbeat(session, "tidy", now)
         session.execute(delete(RateCount).where(RateCount.ends_at < now))
         session.execute(delete(Backoff).where(Backoff.until < now - _DAY))
-        session.execute(delete(Ticket).where(Ticket.expires_at < now - _DAY))
+        session.execute(delete(Ticket).where(Ticket.expires_at < now - _DAY, Ticket.action.is_(None)))
+        # A question's ticket signs its reply key, and a late answer is told that it is late.
+        session.execute(delete(Ticket).where(Ticket.expires_at < now - 60 * _DAY))
         session.execute(delete(Inbound).where(Inbound.at < now - 30 * _DAY))
         unconfirmed = select(Player.id).filter_by(is_confirmed=False)
         is_called_off = exists().where(

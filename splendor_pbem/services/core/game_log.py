@@ -1,6 +1,6 @@
 """The one way in which a game changes: its events, its row and its notifications commit together."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from datetime import datetime
 from typing import Any
 
@@ -54,10 +54,15 @@ def record_events(session: Session, game: Game, before: Table | None, events: li
     table = evolve_all(before, events, now) if before else rebuild((event, now) for event in events)
     while planned := _follow_plan(game, table, now):
         events, table = events + planned, evolve_all(table, planned, now)
-    if not events:
-        return table
+    if events:
+        save(session, game, events, table, now)
+        notify.queue_for_events(session, game, before, events, table, now)
+    return table
+
+
+def save(session: Session, game: Game, events: Sequence[Event], table: Table, now: datetime) -> None:
+    """Append events that lead to `table`, and tell nobody."""
     log.append(session, game, [(event.kind, event.version, codec.encode(event)) for event in events], now)
-    notify.queue_for_events(session, game, before, events, table, now)
     for column, value in derived_columns(table).items():
         setattr(game, column, value)
     if table.ending:
@@ -65,7 +70,6 @@ def record_events(session: Session, game: Game, before: Table | None, events: li
     game.bot_due_at = now if table.bot_to_move else None
     if table.bot_to_move:
         wake_after_commit(session, "bots")
-    return table
 
 
 def _follow_plan(game: Game, table: Table, now: datetime) -> list[Event]:
@@ -85,6 +89,7 @@ def derived_columns(table: Table) -> dict[str, Any]:
     return {
         "status": table.status,
         "turn": table.turn,
+        "undos": table.undos,
         "due_at": table.due_at,
         "due_is_deadline": table.clock.stage == Stage.WARNED,
         "state": codec.encode(table),

@@ -32,12 +32,22 @@ def invite(session: Session, seat: Seat, now: datetime) -> None:
         notify.queue_notification(session, seat, Invitation(), f"invite:{new_secret()}", now)
 
 
-def take_seat(session: Session, seat: Seat, player: Player, typed_name: str, now: datetime) -> None:
+def choose_name(player: Player, typed_name: str) -> None:
     # A link can name somebody who has no name yet. Renaming needs a sign-in.
     player.name = player.name or read_name(typed_name) or None
     if not player.name:
         raise Refusal("name_missing")
-    seat.player, seat.name, seat.answer, player.is_confirmed = player, player.name, "accepted", True
+
+
+def require_open(seat: Seat) -> None:
+    require_inviting(seat.game)
+    if seat.answer == "lapsed":
+        raise Stale("invitation_expired")
+
+
+def take_seat(session: Session, seat: Seat, player: Player, now: datetime) -> None:
+    """A player with no name of their own goes by the one that the organiser gave."""
+    seat.player, seat.name, seat.answer, player.is_confirmed = player, player.name or seat.name, "accepted", True
     seat.invited_at = seat.invited_at or now
     session.flush()
     deal_if_ready(session, seat.game, now)

@@ -17,7 +17,7 @@ PATTERN = "[a-z2-7]{32}"
 
 
 class Purpose(IntEnum):
-    #: A seat's turn. The number is the round, which is 0 before the seat's first turn.
+    #: A seat's turn. The number holds the game's undos, and the round: 0 before the seat's first turn.
     MOVE = 1
     #: Taking a seat back from the stand-in.
     RECLAIM = 2
@@ -33,6 +33,10 @@ class Purpose(IntEnum):
     REPLY = 8
     #: Confirming what a reply asked for.
     CONFIRM = 9
+    #: Replying to a question.
+    ANSWER = 10
+    #: Replying to a mail that is about no one game.
+    ACCOUNT = 11
 
 
 class DamagedKey(NotFound):
@@ -54,11 +58,11 @@ class Key(NamedTuple):
             raise DamagedKey
 
 
-def read_key(token: str, purpose: Purpose) -> Key:
-    """The key that the token claims to be. Call `verify` before trusting it."""
+def read_key(token: str, *purposes: Purpose) -> Key:
+    """The key that the token claims to be, for one of these purposes. Call `verify` before trusting it."""
     if not re.fullmatch(PATTERN, token, re.IGNORECASE | re.ASCII):
         raise DamagedKey
     raw = base64.b32decode(token, casefold=True)
-    if raw[0] != VERSION << 4 | purpose:
+    if (purpose := next((each for each in purposes if raw[0] == VERSION << 4 | each), None)) is None:
         raise DamagedKey
     return Key(purpose, int.from_bytes(raw[1:6]), int.from_bytes(raw[6:8]))

@@ -37,14 +37,24 @@ FRESH_LINKS = Limit(10, _DAY, "too_many_fresh_links")
 UPLOADS = Limit(100, _DAY, "too_many_uploads")
 REVIEWS = Limit(30, _HOUR, "too_many_reviews")
 REMARKS = Limit(60, _HOUR, "too_many_remarks")
+LAST_WORDS = Limit(10, _DAY, "too_many_last_words")
 
 
 def spend(session: Session, limit: Limit, who: object, now: datetime) -> None:
     """Count one more, or refuse. The count is undone with the transaction."""
-    key, length = sha256(f"{limit.code}:{who}".encode()).hexdigest()[:32], limit.window.total_seconds()
-    ends_at = datetime.fromtimestamp((now.timestamp() // length + 1) * length, UTC)
-    insert = upsert(RateCount).values(key=key, ends_at=ends_at, count=1)
-    counting = insert.on_conflict_do_update(index_elements=["key", "ends_at"], set_={"count": RateCount.count + 1})
-    if session.scalars(counting.returning(RateCount.count)).one() > limit.most:
-        seconds = math.ceil((ends_at - now).total_seconds())
+    if count(session, f"{limit.code}:{who}", limit.window, now) > limit.most:
+        seconds = math.ceil((_end_of(limit.window, now) - now).total_seconds())
         raise TooOften(limit.code, seconds=seconds, wait=Span(60 * math.ceil(seconds / 60)))
+
+
+def count(session: Session, what: str, window: timedelta, now: datetime) -> int:
+    """How often it has been done in this window, with this time."""
+    key = sha256(what.encode()).hexdigest()[:32]
+    insert = upsert(RateCount).values(key=key, ends_at=_end_of(window, now), count=1)
+    counting = insert.on_conflict_do_update(index_elements=["key", "ends_at"], set_={"count": RateCount.count + 1})
+    return session.scalars(counting.returning(RateCount.count)).one()
+
+
+def _end_of(window: timedelta, now: datetime) -> datetime:
+    length = window.total_seconds()
+    return datetime.fromtimestamp((now.timestamp() // length + 1) * length, UTC)

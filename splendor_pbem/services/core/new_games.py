@@ -32,6 +32,7 @@ def add_game(session: Session, setup: Setup, now: datetime) -> Game:
         turn_seconds=setup.turn_seconds,
         on_timeout=setup.on_timeout,
         draws_seats=setup.draws_seats,
+        allows_undo=setup.allows_undo,
         set_deal=deal_to_json(setup.deal) if setup.deal else None,
         seats=[
             Seat(
@@ -55,7 +56,9 @@ def deal_out(session: Session, game: Game, now: datetime) -> Table:
         renumber(game, _random.sample(game.seats, len(game.seats)))
     deal = deal_from_json(game.set_deal) if game.set_deal else Deal.shuffled(len(game.seats), _random)
     levels = tuple(seat.bot for seat in game.seats)
-    started = start(deal, levels, game.turn_seconds, game.on_timeout, set_deal=bool(game.set_deal))
+    started = start(
+        deal, levels, game.turn_seconds, game.on_timeout, set_deal=bool(game.set_deal), allows_undo=game.allows_undo
+    )
     game.set_deal = None
     for player in sorted((seat.player for seat in game.seats if seat.player), key=lambda player: player.id):
         player.is_confirmed = True

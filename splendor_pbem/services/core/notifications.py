@@ -9,8 +9,13 @@ from typing import Any, ClassVar, NamedTuple
 import msgspec
 from msgspec import Struct, field
 
+from splendor_pbem.i18n import CodedMessage
+from splendor_pbem.services.core.stored_messages import message_to_json
+
 #: What a player can choose to get, or not.
 TOPICS = ("turns", "reminders", "last-calls", "receipts", "news")
+#: That of all mails that wait for a player's one mail a day.
+DAILY_PRIORITY = 5
 
 
 class Kind(NamedTuple):
@@ -25,6 +30,8 @@ class Kind(NamedTuple):
     #: It asks for a move, so it is dropped once its turn has passed.
     playable: bool = False
     keeps_quiet_hours: bool = False
+    #: It doesn't wait for a player's one mail a day.
+    is_prompt: bool = False
 
 
 class Notification(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -35,6 +42,8 @@ class Notification(Struct, frozen=True, kw_only=True, omit_defaults=True):
     any_topic: bool = False
     #: It is sent even to an unreachable address, to learn whether that works again.
     is_probe: bool = False
+    #: A reply asked for it, so it goes at once, and nothing but a block stops it.
+    is_answer: bool = False
     #: The Message-ID of the reply that it answers.
     in_reply_to: str | None = None
 
@@ -44,10 +53,16 @@ class Notification(Struct, frozen=True, kw_only=True, omit_defaults=True):
         tag = self.__struct_config__.tag
         return f"{self.kind.name}-{tag}" if tag else self.kind.name
 
+    @property
+    def is_about_account(self) -> bool:
+        """Its text needs the player's settings, or all their games."""
+        return self.name in ("done", "help-holiday", "help-status", "help-no-key", "help-which-game")
+
 
 class YourTurn(Notification, frozen=True):
     kind = Kind("turn", 0, "turns", playable=True)
     restored: bool = False
+    undone: bool = False
 
 
 class Reminder(Notification, frozen=True):
@@ -78,23 +93,42 @@ class GameOver(Notification, frozen=True):
 
 
 class BoardLink(Notification, frozen=True):
-    kind = Kind("board", 1)
+    kind = Kind("board", 1, is_prompt=True)
 
 
 class PlanPlayed(Notification, frozen=True):
     kind = Kind("plan", 1, "receipts")
 
 
+class LastWords(Notification, frozen=True):
+    """A remark that was made after the game."""
+
+    kind = Kind("talk", 3, "news")
+    remark: int
+
+
 class Receipt(Notification, frozen=True):
-    kind = Kind("receipt", 1, "receipts")
+    kind = Kind("receipt", 1, "receipts", is_prompt=True)
     is_for_remark: bool = field(default=False, name="said")
+    #: The words that had to be interpreted.
+    understood: str = ""
+    #: From now on, plain replies get none.
+    is_last: bool = False
+
+
+class Done(Notification, frozen=True):
+    """Says that what a reply asked for is done."""
+
+    kind = Kind("done", 1, is_prompt=True)
+    #: A key of templates/mail/short/done.txt.
+    request: str
 
 
 class Help(Notification, frozen=True):
-    """Answers a reply that played nothing."""
+    """Answers a reply that changed nothing. With a `ticket` it is a question."""
 
-    kind = Kind("help", 1)
-    #: "unclear", "choice" (`move` lacks one) or "asked". With a `ticket`: "resign", "holiday" or "stranger".
+    kind = Kind("help", 1, is_prompt=True)
+    #: Its template is help-WHY.txt.
     why: str
     #: As `stored_messages` writes it. Release 1.0 stored an English sentence here.
     cause: dict[str, Any] | str | None = None
@@ -104,28 +138,40 @@ class Help(Notification, frozen=True):
     ticket: int | None = None
     #: The stranger's address.
     sender: str = ""
-    #: No more replies are answered this turn.
+    #: Whom a new game would invite.
+    invitees: tuple[str, ...] = ()
+    #: The colours that an unclear move named.
+    colours: tuple[int, ...] = ()
+    #: No more such replies are answered this turn.
     is_last: bool = False
+
+    @classmethod
+    def because(cls, cause: CodedMessage, why: str = "unclear", **fields: Any) -> "Help":
+        return cls(why, message_to_json(cause), **fields)
+
+    @property
+    def name(self) -> str:
+        return f"help-{self.why}"
 
 
 class SignIn(Notification, frozen=True):
     """The player has just asked for it, so nothing but a block stops it."""
 
-    kind = Kind("sign-in", 0)
+    kind = Kind("sign-in", 0, is_prompt=True)
     ticket: int
 
 
 class ConfirmAddress(SignIn, frozen=True):
-    kind = Kind("confirm-address", 0)
+    kind = Kind("confirm-address", 0, is_prompt=True)
 
 
 class Invitation(Notification, frozen=True):
-    kind = Kind("invite", 2)
+    kind = Kind("invite", 2, is_prompt=True)
     reminder: bool = False
 
 
 class LobbyNews(Notification, frozen=True):
-    kind = Kind("lobby", 3, "news")
+    kind = Kind("lobby", 3, "news", is_prompt=True)
     #: The game is "cancelled", or the seat's invitation was "declined", "lapsed" or "bounced".
     what: str
     seat_id: int = field(name="seat")
@@ -145,6 +191,9 @@ class GamePaused(Notice, frozen=True, tag="paused"): ...
 
 
 class MoreTimeGiven(Notice, frozen=True, tag="more-time"): ...
+
+
+class MoveUndone(Notice, frozen=True, tag="undone"): ...
 
 
 class EndOffered(Notice, frozen=True, tag="end-offer"): ...
@@ -171,7 +220,7 @@ def _with_subclasses(base: type[Notification]) -> list[type[Notification]]:
 
 _TYPES = {(each.kind.name, each.__struct_config__.tag): each for each in _with_subclasses(Notification)}
 KINDS = {each.kind.name: each.kind for each in _TYPES.values()}
-PRIORITIES = sorted({kind.priority for kind in KINDS.values()})
+PRIORITIES = sorted({kind.priority for kind in KINDS.values()} | {DAILY_PRIORITY})
 
 
 def read_notification(kind: str, details: dict[str, Any]) -> Notification:

@@ -8,7 +8,7 @@ import msgspec
 from sqlalchemy.orm import Session
 
 from splendor_pbem.services.core import notifications as mails
-from splendor_pbem.services.core.players import mail_trouble
+from splendor_pbem.services.core.players import mail_trouble, next_daily_mail, wants
 from splendor_pbem.services.core.seats import seat_of
 from splendor_pbem.store import outbox
 from splendor_pbem.store.models import Game, Seat
@@ -17,6 +17,8 @@ from splendor_pbem.table.state import Table
 
 # A reminder waits this long at most for the same player's other reminders.
 _DIGEST_WAIT = timedelta(minutes=20)
+#: How long a turn mail waits for a player who has the board in view.
+HOLD_FOR_WATCHER = timedelta(minutes=4)
 
 
 def queue_notification(
@@ -30,17 +32,33 @@ def queue_notification(
 ) -> bool:
     """To a seat, or to a player by id. False if the seat is empty, or the same `cause` has queued this before."""
     player_id, game_id = (to, None) if isinstance(to, int) else (to.player_id, to.game_id)
+    due_at, priority = (None if isinstance(to, int) else _held(to, notification, now)) or (
+        now + delay,
+        notification.kind.priority,
+    )
     return player_id is not None and outbox.add(
         session,
-        due_at=now + delay,
+        due_at=due_at,
         cause=f"{game_id}:{cause}" if game_id else cause,
         kind=notification.kind.name,
-        priority=notification.kind.priority,
+        priority=priority,
         player_id=player_id,
         game_id=game_id,
         turn=turn,
         details=msgspec.to_builtins(notification),
     )
+
+
+def _held(seat: Seat, mail: mails.Notification, now: datetime) -> tuple[datetime, int] | None:
+    """When the mail is due and its priority, if it is to wait. The clock waits with it."""
+    is_turn_mail, player = isinstance(mail, mails.YourTurn), seat.player
+    if mail.kind.is_prompt or mail.is_answer or (is_turn_mail and mail.any_topic):
+        return None
+    if player and (daily := next_daily_mail(player, now)) and wants(player, mail) and not mail_trouble(player):
+        return daily, mails.DAILY_PRIORITY
+    if is_turn_mail and seat.watched_until and seat.watched_until > now:
+        return now + HOLD_FOR_WATCHER, mail.kind.priority
+    return None
 
 
 def send_again(session: Session, seat: Seat, table: Table, now: datetime, *, is_probe: bool = False) -> bool:

@@ -1,12 +1,14 @@
-"""Steps that touch all of one player's running games: holidays, and mail that stops or reaches them again."""
+"""Steps that touch all of one player's running games: holidays, and when mail reaches them."""
 
-from datetime import datetime, timedelta
+import math
+from datetime import datetime, time, timedelta
 
 from sqlalchemy.orm import Session
 
 from splendor_pbem.refusals import Refusal, logged_failure
 from splendor_pbem.services.core import game_log, notify, players
-from splendor_pbem.services.core.notifications import HolidayBegun
+from splendor_pbem.services.core.notifications import DAILY_PRIORITY, HolidayBegun, HolidayEnded
+from splendor_pbem.store import outbox
 from splendor_pbem.store.models import Player, Seat
 from splendor_pbem.store.savepoints import isolated
 from splendor_pbem.table.clock import Tick
@@ -63,3 +65,30 @@ def begin_holiday(session: Session, player_id: int, days: int, now: datetime) ->
     for seat, table in seats:
         cause = f"holiday:{seat.number}:{until}"
         notify.tell_others(session, seat.game, table, HolidayBegun(seat.number, until), cause, now)
+
+
+def end_holiday(session: Session, player_id: int, now: datetime) -> bool:
+    """Days that have not begun go back to the allowance. False if they weren't on holiday."""
+    player, seats = lock_with_games(session, player_id)
+    if until := players.availability(player).away_until(now):
+        player.holiday_days = max(0, player.holiday_days - (math.ceil((until - now) / timedelta(days=1)) - 1))
+        player.holiday_until = None
+        adjust_clocks(session, seats, now)
+        for seat, table in seats:
+            notify.tell_others(session, seat.game, table, HolidayEnded(seat.number), f"back:{seat.number}:{until}", now)
+    return until is not None
+
+
+def resume_mail(session: Session, player_id: int, now: datetime) -> None:
+    player, seats = lock_with_games(session, player_id)
+    if player.unsubscribed_at or player.bounced_at:
+        player.unsubscribed_at = None
+        players.mark_address_good(player)
+        resume_after_mail_trouble(session, seats, now)
+
+
+def set_daily_mail(session: Session, player: Player, at: time | None, now: datetime) -> None:
+    """What is waiting for the daily mail goes at the new time or, with none, at once."""
+    player.daily_at = at
+    session.flush()
+    outbox.reschedule(session, player.id, DAILY_PRIORITY, players.next_daily_mail(player, now) or now)

@@ -1,6 +1,6 @@
 """Finding players, and reading their preferences, availability and mail state."""
 
-from datetime import UTC, datetime, time, tzinfo
+from datetime import UTC, datetime, time, timedelta, tzinfo
 from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
 
@@ -9,7 +9,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from splendor_pbem.refusals import Refusal
-from splendor_pbem.services.core.notifications import TOPICS
+from splendor_pbem.services.core.notifications import TOPICS, Notification
 from splendor_pbem.store.database import upsert
 from splendor_pbem.store.models import Alias, Game, Player, Seat
 from splendor_pbem.table.clock import Availability
@@ -27,6 +27,8 @@ class Preferences(Struct, frozen=True):
     holiday_until: datetime | None
     holiday_days_left: int
     topics: tuple[str, ...]
+    all_receipts: bool
+    daily_at: time | None
     takes_invitations: bool
     hints: bool
     aliases: tuple[str, ...]
@@ -40,6 +42,14 @@ def find_or_add_player(session: Session, address: str, now: datetime) -> Player:
     """Nobody signs up: being named by address is enough."""
     session.execute(upsert(Player).values(address=address, created_at=now).on_conflict_do_nothing())
     return session.scalars(select(Player).where(Player.address == address)).one()
+
+
+def add_alias(session: Session, player_id: int, address: str) -> None:
+    session.execute(upsert(Alias).values(player_id=player_id, address=address).on_conflict_do_nothing())
+
+
+def aliases_of(session: Session, player: Player) -> tuple[str, ...]:
+    return tuple(session.scalars(select(Alias.address).filter_by(player_id=player.id)))
 
 
 def lock_player(session: Session, player_id: int | None) -> Player:
@@ -72,6 +82,18 @@ def wants_hints(player: Player) -> bool:
     return not player.games_finished if player.hints is None else player.hints
 
 
+def wants(player: Player | None, mail: Notification) -> bool:
+    """By their choice of topics alone."""
+    return player is not None and (mail.any_topic or mail.kind.topic not in player.muted.split())
+
+
+def next_daily_mail(player: Player, now: datetime) -> datetime | None:
+    if player.daily_at is None:
+        return None
+    today = datetime.combine(now.astimezone(zone := zone_of(player)).date(), player.daily_at, zone)
+    return (today if today > now else today + timedelta(days=1)).astimezone(UTC)
+
+
 def holiday_days_left(player: Player, now: datetime) -> int:
     return HOLIDAY_DAYS_A_YEAR - (player.holiday_days if player.holiday_year == now.year else 0)
 
@@ -84,9 +106,11 @@ def preferences_of(session: Session, player: Player, now: datetime) -> Preferenc
         holiday_until=availability(player).away_until(now),
         holiday_days_left=holiday_days_left(player, now),
         topics=tuple(topic for topic in TOPICS if topic not in player.muted.split()),
+        all_receipts=player.all_receipts,
+        daily_at=player.daily_at,
         takes_invitations=not player.refuses_invitations,
         hints=wants_hints(player),
-        aliases=tuple(session.scalars(select(Alias.address).filter_by(player_id=player.id))),
+        aliases=aliases_of(session, player),
     )
 
 
@@ -127,8 +151,21 @@ def availability(player: Player | None) -> Availability:
     )
 
 
+def mover_of(game: Game) -> Player | None:
+    return game.seats[(game.turn - 1) % len(game.seats)].player
+
+
 def mover_availability(game: Game) -> Availability:
-    return availability(game.seats[(game.turn - 1) % len(game.seats)].player)
+    return availability(mover_of(game))
+
+
+def lock_games(session: Session, player_id: int, also: int | None = None) -> None:
+    """All the player's open games and one more, for work that may turn out to touch any of them."""
+    seated = Game.id.in_(select(Seat.game_id).where(Seat.player_id == player_id))
+    query = select(Game.id).where(seated, IS_OPEN | (Game.id == also)).order_by(Game.id)
+    session.execute(query.with_for_update(key_share=True))
+    # What was read without a lock must not stand in for the locked rows.
+    session.expire_all()
 
 
 def seats_in_play(session: Session, player_id: int, *, lock: bool = False, unstarted_too: bool = False) -> list[Seat]:

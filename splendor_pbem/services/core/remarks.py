@@ -6,6 +6,8 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from splendor_pbem.board.scene import SeatRemark
+from splendor_pbem.services.core import limits, notify
+from splendor_pbem.services.core.notifications import LastWords
 from splendor_pbem.store.models import Game, Remark, Seat
 from splendor_pbem.text import limited_line
 
@@ -19,9 +21,23 @@ def read_remark(typed: str) -> str:
 
 def add_remark(session: Session, seat: Seat, text: str, now: datetime) -> None:
     game = seat.game
-    session.add(Remark(game_id=game.id, seat=seat.number, turn=game.turn, at=now, text=text))
+    session.add(remark := Remark(game_id=game.id, seat=seat.number, turn=game.turn, at=now, text=text))
     game.changes += 1
-    game.last_talk_turn = game.turn
+    game.last_talk_turn = max(game.last_talk_turn, game.turn)
+    if game.status == "over":
+        # No turn mail will carry it.
+        limits.spend(session, limits.LAST_WORDS, seat.id, now)
+        session.flush()
+        for other in game.seats:
+            if other is not seat:
+                mail, turn = LastWords(remark.id), max(1, game.turn - 1)
+                notify.queue_notification(session, other, mail, f"talk:{game.changes}", now, turn)
+
+
+def say(session: Session, seat: Seat, text: str, now: datetime) -> None:
+    """A remark with no move."""
+    limits.spend(session, limits.REMARKS, seat.id, now)
+    add_remark(session, seat, text, now)
 
 
 def latest_remarks(session: Session, game: Game, since_turn: int = 1) -> tuple[SeatRemark, ...]:

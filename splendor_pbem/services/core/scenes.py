@@ -11,7 +11,7 @@ from splendor_pbem.services.core.players import availability, mail_trouble, want
 from splendor_pbem.services.core.remarks import latest_remarks
 from splendor_pbem.services.core.seats import names_at, plan_of, version_of
 from splendor_pbem.store.models import Game
-from splendor_pbem.table.events import Moved, Started
+from splendor_pbem.table.events import Moved, Started, Undone
 from splendor_pbem.table.state import Table
 from splendor_pbem.table.view import history, tables_by_turn, view
 
@@ -24,7 +24,12 @@ def scene_for(game: Game, table: Table, seat: int | None, now: datetime, *, can_
         return scene
     player, plan = game.seats[seat].player, plan_of(game.seats[seat], table.turn)
     absences = tuple(
-        Absence(availability(each.player).away_until(now), mail_trouble(each.player)) for each in game.seats
+        Absence(
+            availability(each.player).away_until(now),
+            mail_trouble(each.player),
+            bool(each.player and each.player.daily_at is not None),
+        )
+        for each in game.seats
     )
     return replace(
         scene,
@@ -41,7 +46,7 @@ def scene_with_history(
     session: Session, game: Game, seat: int | None, now: datetime, *, can_move: bool = False
 ) -> Scene:
     # Most of a log is the clock's, and the earlier turns can be told without it.
-    earlier = tables_by_turn(game_log.load_events(session, game, only=(Started.kind, Moved.kind)))[:-1]
+    earlier = tables_by_turn(game_log.load_events(session, game, only=(Started.kind, Moved.kind, Undone.kind)))[:-1]
     tables = [*earlier, game_log.load_table(session, game)]
     scene = scene_for(game, tables[-1], seat, now, can_move=can_move)
     return replace(scene, history=history(tables, seat), talk=() if seat is None else latest_remarks(session, game))

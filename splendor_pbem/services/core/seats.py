@@ -17,6 +17,9 @@ from splendor_pbem.text import shortened
 
 BOT_NAMES = {"easy": _("Easy Bot"), "medium": _("Medium Bot"), "hard": _("Hard Bot")}
 
+# A key's number has ten bits for the round, and six for the undos.
+_ROUNDS, _UNDOS = 1 << 10, 1 << 6
+
 # Built once, since every link runs one.
 _GAME_OF_SEAT = select(Game).where(Game.id == select(Seat.game_id).filter_by(id=bindparam("seat")).scalar_subquery())
 _LOCKED_GAME_OF_SEAT = _GAME_OF_SEAT.with_for_update(key_share=True)
@@ -27,11 +30,17 @@ class KeyedSeat(NamedTuple):
     seat: Seat
     #: The turn that the key was made for. It is 0 or less if that was before the seat's first turn.
     turn: int
+    #: A move has been undone since the key was made, so it plays nothing.
+    is_undone: bool = False
 
     @property
     def is_current(self) -> bool:
         """The key still opens the seat's own board, which it does until the seat's next turn is played."""
-        return self.turn <= self.game.turn <= self.turn + len(self.game.seats)
+        return (self.turn <= self.game.turn or self.is_undone) and self.game.turn <= self.turn + len(self.game.seats)
+
+    @property
+    def is_for_this_turn(self) -> bool:
+        return self.turn == self.game.turn and not self.is_undone
 
 
 def find_game(session: Session, public_id: str, *, lock: bool = False) -> Game:
@@ -50,7 +59,12 @@ def find_keyed_seat(session: Session, token: str, purpose: Purpose, *, lock: boo
     if game is None or seat is None:
         raise DamagedKey
     key.verify(token, seat.secret)
-    return KeyedSeat(game, seat, (key.number - 1) * len(game.seats) + seat.number + 1)
+    return keyed_seat(seat, key.number)
+
+
+def keyed_seat(seat: Seat, key_number: int) -> KeyedSeat:
+    game, (undos, round_) = seat.game, divmod(key_number, _ROUNDS)
+    return KeyedSeat(game, seat, (round_ - 1) * len(game.seats) + seat.number + 1, undos != game.undos % _UNDOS)
 
 
 def find_invited_seat(session: Session, token: str, *, lock: bool = False) -> tuple[Game, Seat]:
@@ -82,9 +96,13 @@ def version_of(game: Game) -> str:
     return f"{game.status}.{game.sequence}.{game.changes}"
 
 
-def key_for(game: Game, seat: Seat, turn: int, purpose: Purpose = Purpose.MOVE) -> str:
-    """The key to the seat's latest turn up to `turn`."""
-    return Key(purpose, seat.id, (turn - 1 - seat.number) // len(game.seats) + 1).signed(seat.secret)
+def key_number(seat: Seat, turn: int) -> int:
+    """That of the key to the seat's latest turn up to `turn`."""
+    return seat.game.undos % _UNDOS * _ROUNDS + (turn - 1 - seat.number) // len(seat.game.seats) + 1
+
+
+def key_for(seat: Seat, turn: int, purpose: Purpose = Purpose.MOVE) -> str:
+    return Key(purpose, seat.id, key_number(seat, turn)).signed(seat.secret)
 
 
 def seat_of(game: Game, player_id: int | None) -> Seat | None:

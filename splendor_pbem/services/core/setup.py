@@ -44,6 +44,7 @@ class Setup(Struct, frozen=True):
     on_timeout: str = "stand-in"
     deal: Deal | None = None
     draws_seats: bool = False
+    allows_undo: bool = True
 
     def __post_init__(self) -> None:
         if not 2 <= len(self.entrants) <= 4:
@@ -63,14 +64,14 @@ def read_entrant(typed: str) -> Entrant:
     kind, _, level = typed.strip().lower().partition(":")
     if kind == "bot":
         return bot_entrant(level.strip() or "medium")
-    return _person(*read_mailbox(typed))
+    return invitee(*read_mailbox(typed))
 
 
 def read_entrants(pasted: str) -> list[Entrant]:
-    return [_person(*each) for each in read_mailboxes(limited_lines(pasted, "people_too_long", PEOPLE_LIMIT))]
+    return [invitee(*each) for each in read_mailboxes(limited_lines(pasted, "people_too_long", PEOPLE_LIMIT))]
 
 
-def _person(name: str, address: str) -> Entrant:
+def invitee(name: str, address: str) -> Entrant:
     return Entrant(read_name(name) or name_from(address), address, was_typed=True)
 
 

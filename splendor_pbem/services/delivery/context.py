@@ -1,83 +1,26 @@
 """What a queued mail is about at the moment of sending, or that it is no longer worth sending."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 
-from msgspec import Struct
 from msgspec.structs import replace
 from sqlalchemy.orm import Session
 
-from splendor_pbem.board.scene import Scene
-from splendor_pbem.services.core import game_log, players, scenes
+from splendor_pbem.board.scene import Scene, SeatRemark
+from splendor_pbem.refusals import logged_failure
+from splendor_pbem.services.core import game_log, players, questions, scenes
 from splendor_pbem.services.core import notifications as mails
 from splendor_pbem.services.core.keys import Key, Purpose
 from splendor_pbem.services.core.lobbies import Lobby, lobby_for
 from splendor_pbem.services.core.remarks import latest_remarks
-from splendor_pbem.services.core.seats import key_for, seat_of
-from splendor_pbem.store.models import Game, OutboxRow, Player, Ticket
+from splendor_pbem.services.core.seats import key_for, plan_of, seat_of
+from splendor_pbem.services.delivery.pending import Account, AccountLink, Item, SeatContext
+from splendor_pbem.store.models import Game, OutboxRow, Player, Remark, Seat, Ticket
 from splendor_pbem.table.clock import LastCallSettled, TurnMailSettled
 from splendor_pbem.table.decide import Command
 from splendor_pbem.table.evolve import evolve_all
 from splendor_pbem.table.state import Stage, Table
 
-
-class SeatContext(Struct, frozen=True):
-    """The recipient's seat in one game, with its keys."""
-
-    scene: Scene
-    move_key: str
-    reclaim_key: str
-    #: For the turn that the mail is about, which may no longer be the current one.
-    reply_key: str
-    confirm_key: str | None
-
-
-class AccountLink(Struct, frozen=True):
-    """A link that works once, and the address that it must go to."""
-
-    key: str
-    address: str
-
-
-Context = SeatContext | Lobby | AccountLink
-
-
-class PendingMail(Struct, frozen=True):
-    """All that it takes to compose and send one mail."""
-
-    #: Its rows in the outbox, and the context of each. A digest has several.
-    contexts: dict[int, Context]
-    notification: mails.Notification
-    token: str
-    address: str
-    #: How long sending may take before the lease is at risk.
-    seconds: float
-    turn: int | None
-    unsubscribe_key: str
-    #: The player doesn't want it, or can't get it. It is reported as such without being sent.
-    is_muted: bool
-    player_id: int
-    #: Its recipient is known to be slow, so it may take all of its `seconds`.
-    is_slow: bool
-    #: The server has failed, and all other mail waits for how this one goes.
-    tries_server: bool
-    failed_before: bool
-
-    @property
-    def id(self) -> int:
-        return next(iter(self.contexts))
-
-    @property
-    def kind(self) -> str:
-        return "digest" if len(self.contexts) > 1 else self.notification.kind.name
-
-    @property
-    def seats(self) -> list[SeatContext]:
-        return [context for context in self.contexts.values() if isinstance(context, SeatContext)]
-
-    def __str__(self) -> str:
-        """For logs, so with no key and no address."""
-        seats = "".join(f", game {each.scene.game_id} seat {each.scene.view.seat}" for each in self.seats)
-        return f"Mail {self.id} ({self.kind}{seats})"
+_NEVER = datetime.max.replace(tzinfo=UTC)
 
 
 def clock_command(
@@ -89,23 +32,65 @@ def clock_command(
     return TurnMailSettled(turn, players.availability(player), stated) if isinstance(mail, mails.YourTurn) else None
 
 
-def context_of(session: Session, row: OutboxRow, now: datetime) -> Context | None:
+def item_of(session: Session, row: OutboxRow, now: datetime) -> Item | None:
     """None if the mail is no longer worth sending."""
     mail = mails.read_notification(row.kind, row.details)
-    ticket = None
+    item = Item(row.id, mail, row.game_id, row.turn, None)
     if isinstance(mail, mails.SignIn | mails.Help) and mail.ticket:
         ticket = session.get(Ticket, mail.ticket)
         # After a restore, the id of a ticket that was deleted may be somebody else's.
         if ticket is None or ticket.player_id != row.player_id or ticket.is_used or ticket.expires_at < now:
             return None
-    if ticket and isinstance(mail, mails.SignIn):
-        return _account_link(session, ticket)
+        if isinstance(mail, mails.SignIn):
+            return replace(item, context=link) if (link := _account_link(session, ticket)) else None
+        if (question := _as_question(session, item, ticket)) is None:
+            return None
+        item = question
+    if row.game_id is None and isinstance(mail, mails.Help | mails.Done):
+        return item
     game = session.get_one(Game, row.game_id)
-    if isinstance(mail, mails.Invitation | mails.LobbyNews):
+    if (seat := seat_of(game, row.player_id)) is None:
+        return None
+    context: SeatContext | Lobby | None
+    if isinstance(mail, mails.Invitation | mails.LobbyNews) or not game.sequence:
         lobby = lobby_for(game, row.player_id, signed_in=True)
-        return lobby if _lobby_news_holds(mail, lobby) else None
-    seat, table, turn = seat_of(game, row.player_id), game_log.load_table(session, game), row.turn or 0
-    if seat is None or seat.player is None or not _still_holds(mail, turn, seat.number, game, table, now):
+        context = lobby if _lobby_news_holds(mail, lobby) else None
+    else:
+        context = _seat_context(session, mail, seat, row.turn or 0, now)
+    reply_key = item.reply_key or key_for(seat, row.turn or 0, Purpose.REPLY)
+    return replace(item, context=context, reply_key=reply_key) if context else None
+
+
+def account_of(session: Session, player: Player, now: datetime) -> Account:
+    games, lobbies = [], []
+    for seat in players.seats_in_play(session, player.id, unstarted_too=True):
+        if not seat.game.sequence:
+            lobbies += (
+                [lobby_for(seat.game, player.id, signed_in=True)] if seat.answer in ("accepted", "invited") else []
+            )
+            continue
+        with logged_failure(f"Game {seat.game.public_id}"):
+            if (table := game_log.load_table(session, seat.game)).seats[seat.number].is_person:
+                games.append(_with_keys(scenes.scene_for(seat.game, table, seat.number, now, can_move=True), seat))
+    games.sort(key=lambda each: (not each.scene.can_move, each.scene.view.clock.deadline or _NEVER))
+    return Account(players.preferences_of(session, player, now), tuple(games), tuple(lobbies))
+
+
+def _as_question(session: Session, item: Item, ticket: Ticket) -> Item | None:
+    if ticket.details and ticket.action in questions.ABOUT_A_MOVE:
+        keyed = questions.seat_asked_about(session, ticket)
+        if not (keyed and keyed.is_for_this_turn and keyed.game.status == "running"):
+            return None
+    reply_key, confirm_key = (Key(each, ticket.id).signed(ticket.secret) for each in (Purpose.ANSWER, Purpose.CONFIRM))
+    has_link = ticket.action in questions.WITH_LINK
+    return replace(item, reply_key=reply_key if ticket.details else None, confirm_key=confirm_key if has_link else None)
+
+
+def _seat_context(
+    session: Session, mail: mails.Notification, seat: Seat, turn: int, now: datetime
+) -> SeatContext | None:
+    game, table = seat.game, game_log.load_table(session, seat.game)
+    if seat.player is None or not _still_holds(mail, turn, seat.number, game, table, now):
         return None
     is_plan, tells_a_turn = isinstance(mail, mails.PlanPlayed), isinstance(mail, mails.TurnMissed | mails.Receipt)
     if is_plan or (tells_a_turn and turn < table.turn - len(table.recent)):
@@ -116,16 +101,21 @@ def context_of(session: Session, row: OutboxRow, now: datetime) -> Context | Non
             table = evolve_all(table, command.events(table, now), now)
         can_move = mail.kind.playable or (isinstance(mail, mails.Help) and turn == table.turn)
         scene = scenes.scene_for(game, table, seat.number, now, can_move=can_move)
-    if mail.kind.playable or is_plan or isinstance(mail, mails.GameOver):
+    if isinstance(mail, mails.LastWords):
+        # Its author may have erased it.
+        remark = session.get(Remark, mail.remark)
+        if remark is None or remark.game_id != game.id:
+            return None
+        scene = replace(scene, talk=(SeatRemark(remark.seat, remark.text, remark.at),))
+    elif mail.kind.playable or is_plan or isinstance(mail, mails.GameOver | mails.BoardLink):
         remarks = latest_remarks(session, game, since_turn=(turn if is_plan else table.turn) - len(game.seats))
         scene = replace(scene, talk=tuple(remark for remark in remarks if remark.seat != seat.number))
-    return SeatContext(
-        scene,
-        move_key=key_for(game, seat, table.turn),
-        reclaim_key=key_for(game, seat, table.turn, Purpose.RECLAIM),
-        reply_key=key_for(game, seat, turn, Purpose.REPLY),
-        confirm_key=Key(Purpose.CONFIRM, ticket.id).signed(ticket.secret) if ticket else None,
-    )
+    return _with_keys(scene, seat)
+
+
+def _with_keys(scene: Scene, seat: Seat) -> SeatContext:
+    turn = scene.view.position.turn
+    return SeatContext(scene, key_for(seat, turn), key_for(seat, turn, Purpose.RECLAIM), plan_of(seat, turn))
 
 
 def _account_link(session: Session, ticket: Ticket) -> AccountLink | None:
@@ -135,9 +125,11 @@ def _account_link(session: Session, ticket: Ticket) -> AccountLink | None:
     return None if owner and owner.blocked_at else AccountLink(key, address)
 
 
-def _lobby_news_holds(mail: mails.Invitation | mails.LobbyNews, lobby: Lobby) -> bool:
+def _lobby_news_holds(mail: mails.Notification, lobby: Lobby) -> bool:
     if isinstance(mail, mails.Invitation):
         return lobby.status == "inviting" and lobby.own is not None and lobby.own.state == "invited"
+    if not isinstance(mail, mails.LobbyNews):
+        return True
     states = ("lapsed", "bounced") if mail.what == "lapsed" else (mail.what,)
     is_true = any(seat.id == mail.seat_id and seat.state in states for seat in lobby.seats)
     return mail.what == "cancelled" or (lobby.status == "inviting" and is_true)
@@ -150,6 +142,9 @@ def _still_holds(mail: mails.Notification, turn: int, seat: int, game: Game, tab
         case mails.Reminder() | mails.LastCall():
             stage = Stage.RUNNING if isinstance(mail, mails.Reminder) else Stage.CALL_QUEUED
             return (table.clock.stage, table.clock.setting) == (stage, mail.setting)
+        case mails.TurnMissed(forfeited=False) | mails.PlanPlayed() if turn >= table.turn:
+            # It has been undone.
+            return False
         case mails.Notice() if table.ending:
             return False
         case mails.HolidayBegun() | mails.HolidayEnded():

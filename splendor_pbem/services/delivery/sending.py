@@ -9,9 +9,10 @@ from sqlalchemy.orm import Session
 from splendor_pbem.services.core import game_log, notify, pacing, reachability
 from splendor_pbem.services.core import notifications as mails
 from splendor_pbem.services.core.keys import Key, Purpose
-from splendor_pbem.services.core.players import availability, is_failing, lock_player
+from splendor_pbem.services.core.players import availability, is_failing, lock_player, wants
 from splendor_pbem.services.core.seats import seat_of
-from splendor_pbem.services.delivery.context import AccountLink, PendingMail, clock_command, context_of
+from splendor_pbem.services.delivery.context import account_of, clock_command, item_of
+from splendor_pbem.services.delivery.pending import AccountLink, Item, PendingMail, SeatContext
 from splendor_pbem.store import backoffs, log, outbox
 from splendor_pbem.store.models import Game, OutboxRow, Player
 from splendor_pbem.store.savepoints import isolated
@@ -54,31 +55,37 @@ def claim_mail(now: datetime) -> PendingMail | None:
 def _lease(session: Session, row: OutboxRow, now: datetime, *, server_failed: bool) -> PendingMail | None:
     """None if the row is dropped or held instead."""
     game = session.get(Game, row.game_id) if row.game_id else None
-    if (context := context_of(session, row, now)) is None:
+    if (item := item_of(session, row, now)) is None:
         outbox.finish(row, "dropped")
         return None
     # The game's seats have brought their players along.
     seat = seat_of(game, row.player_id) if game else None
     player = seat.player if seat and seat.player else session.get_one(Player, row.player_id)
-    mail = mails.read_notification(row.kind, row.details)
-    is_muted = _is_muted(mail, player)
-    if mail.kind.keeps_quiet_hours and not is_muted and (morning := availability(player).quiet.after(now)) > now:
+    mail, is_daily = item.notification, row.priority == mails.DAILY_PRIORITY
+    is_muted = _is_muted(mail, player, is_daily=is_daily)
+    keeps_quiet = mail.kind.keeps_quiet_hours and not (is_muted or is_daily)
+    if keeps_quiet and (morning := availability(player).quiet.after(now)) > now:
         outbox.hold(row, morning)
         return None
     if (is_slow := not is_muted and pacing.take_slow_sender(session, row, player, now)) is None:
         return None
-    contexts, failed_before = {row.id: context}, row.error is not None
-    for other in outbox.digest_rows(session, row, now, DIGEST_LIMIT - 1) if isinstance(mail, mails.Reminder) else ():
-        with isolated(session, f"Mail {other}", partial(outbox.put_off_broken, session, other, now)):
-            if found := context_of(session, session.get_one(OutboxRow, other), now):
-                contexts[other] = found
+    items, failed_before = (item, *_more_for_digest(session, row, now)), row.error is not None
+    account = account_of(session, player, now) if is_daily or mail.is_about_account else None
+    waiting = {each.scene.game_id for each in account.games if each.scene.can_move} if account and is_daily else set()
+    is_digest = len(items) > 1 or bool(waiting - {game.public_id if game and mail.kind.playable else None})
+    rows = [session.get_one(OutboxRow, each.id) for each in items]
+    for each in rows:
+        each.digest_token = row.token if is_digest else None
+    reply_key = (not is_digest and item.reply_key) or Key(Purpose.ACCOUNT, player.id).signed(player.secret)
     return PendingMail(
-        contexts,
-        mail,
+        items,
+        kind="digest" if is_digest else mail.kind.name,
+        is_daily=is_daily,
+        account=account,
         token=row.token,
-        address=context.address if isinstance(context, AccountLink) else player.address,
-        seconds=min([outbox.lease(session.get_one(OutboxRow, each), now) for each in contexts]),
-        turn=row.turn,
+        address=item.context.address if isinstance(item.context, AccountLink) else player.address,
+        seconds=min([outbox.lease(each, now) for each in rows]),
+        reply_key=None if isinstance(item.context, AccountLink) else reply_key,
         unsubscribe_key=Key(Purpose.UNSUBSCRIBE, player.id).signed(player.secret),
         is_muted=is_muted,
         player_id=player.id,
@@ -88,10 +95,20 @@ def _lease(session: Session, row: OutboxRow, now: datetime, *, server_failed: bo
     )
 
 
-def _is_muted(mail: mails.Notification, player: Player) -> bool:
-    is_unwanted = mail.kind.topic in player.muted.split() and not mail.any_topic
+def _more_for_digest(session: Session, row: OutboxRow, now: datetime) -> list[Item]:
+    items = []
+    for other in outbox.digest_rows(session, row, now, DIGEST_LIMIT - 1) if row.priority >= _DIGEST_PRIORITY else ():
+        with isolated(session, f"Mail {other}", partial(outbox.put_off_broken, session, other, now)):
+            if found := item_of(session, session.get_one(OutboxRow, other), now):
+                items.append(found)
+    return items
+
+
+def _is_muted(mail: mails.Notification, player: Player, *, is_daily: bool) -> bool:
+    if isinstance(mail, mails.SignIn) or mail.is_answer:
+        return mail.is_answer and player.blocked_at is not None
     is_stopped = player.unsubscribed_at or player.blocked_at or (player.bounced_at and not mail.is_probe)
-    return not isinstance(mail, mails.SignIn) and bool(is_unwanted or is_stopped)
+    return bool(is_stopped) or not (is_daily or wants(player, mail))
 
 
 def report_outcome(mail: PendingMail, outcome: str, now: datetime, error: str | None = None) -> None:
@@ -101,9 +118,8 @@ def report_outcome(mail: PendingMail, outcome: str, now: datetime, error: str | 
     recipient; or "unconfirmed", if the server took the whole mail and gave no answer.
     """
     with writing() as session:
-        moves_clock = isinstance(mail.notification, mails.YourTurn | mails.LastCall)
-        game_id = session.scalar(select(OutboxRow.game_id).filter_by(token=mail.token)) if moves_clock else None
-        game = log.lock_game(session, game_id) if game_id else None
+        timed = [item for item in mail.items if isinstance(item.notification, mails.YourTurn | mails.LastCall)]
+        games = log.lock_games(session, {item.game_id for item in timed})
         player = session.get(Player, mail.player_id)
         if player and (error or is_failing(player)):
             player = lock_player(session, player.id)
@@ -121,10 +137,16 @@ def report_outcome(mail: PendingMail, outcome: str, now: datetime, error: str | 
                 outbox.finish(row, outcome, error)
             else:
                 outbox.put_off(row, error or outcome, now, is_refusal=outcome == "refused")
-        if is_final and game and game.status == "running" and (seat := seat_of(game, player.id)):
-            stated = mail.seats[0].scene.view.clock.deadline
-            if command := clock_command(mail.notification, mail.turn or 0, player, outcome == "sent", stated):
-                notify.tell_of_mail_trouble(session, seat, game_log.run_command(session, game, command, now), now)
+        for item in timed if is_final else ():
+            if item.id in [row.id for row in rows] and (game := games.get(item.game_id)):
+                _tell_clock(session, game, item, player, now, reached=outcome == "sent")
+
+
+def _tell_clock(session: Session, game: Game, item: Item, player: Player, now: datetime, *, reached: bool) -> None:
+    if game.status == "running" and (seat := seat_of(game, player.id)) and isinstance(item.context, SeatContext):
+        stated = item.context.scene.view.clock.deadline
+        if command := clock_command(item.notification, item.turn or 0, player, reached, stated):
+            notify.tell_of_mail_trouble(session, seat, game_log.run_command(session, game, command, now), now)
 
 
 def _is_final(session: Session, rows: list[OutboxRow], player: Player | None, outcome: str, now: datetime) -> bool:
@@ -190,7 +212,12 @@ def _leased_rows(session: Session, mail: PendingMail, *, only_unfailed: bool = F
 
     With `only_unfailed`, also without those that have failed meanwhile: a provider's report can overtake its answer.
     """
-    query = select(OutboxRow).where(OutboxRow.id.in_(mail.contexts)).order_by(OutboxRow.id).with_for_update()
+    query = (
+        select(OutboxRow)
+        .where(OutboxRow.id.in_([item.id for item in mail.items]))
+        .order_by(OutboxRow.id)
+        .with_for_update()
+    )
     rows = session.scalars(query).all()
     # After a restore, these ids may be other mails'.
     if mail.token not in [row.token for row in rows]:

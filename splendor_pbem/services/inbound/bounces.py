@@ -1,6 +1,5 @@
 """Reports that a mail of ours failed, by mail or from a provider. Each must quote something that only we sent."""
 
-from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import Literal
 
@@ -9,9 +8,8 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from splendor_pbem.services.core import game_log, pacing, players, reachability
-from splendor_pbem.services.core.keys import DamagedKey, Purpose
 from splendor_pbem.services.core.notifications import ConfirmAddress, LastCall, YourTurn, read_notification
-from splendor_pbem.services.core.seats import find_keyed_seat
+from splendor_pbem.services.core.reply_keys import find_addressee
 from splendor_pbem.store import log, outbox
 from splendor_pbem.store.markers import is_first_arrival
 from splendor_pbem.store.models import Game, OutboxRow, Player
@@ -43,9 +41,12 @@ def handle_report(report: FailureReport, now: datetime) -> str | None:
     with writing() as session:
         if (row := _reported_mail(session, report)) is None:
             return None
-        game = log.lock_game(session, row.game_id) if row.game_id else None
+        same_mail = select(OutboxRow).filter_by(player_id=row.player_id, digest_token=row.token)
+        rows = sorted({row, *session.scalars(same_mail)}, key=lambda each: each.id)
+        games = log.lock_games(session, {each.game_id for each in rows})
         player = players.lock_player(session, row.player_id)
-        session.refresh(row, with_for_update=True)
+        for each in rows:
+            session.refresh(each, with_for_update=True)
         if not is_first_arrival(session, f"report:{player.id}:{report.identity}", now):
             return "seen before"
         if row.outcome == outbox.TO_OLD_ADDRESS or row.kind == ConfirmAddress.kind.name:
@@ -59,7 +60,11 @@ def handle_report(report: FailureReport, now: datetime) -> str | None:
             pacing.back_off_server(session, reason, now, is_account_fault=True)
         # If it names another address, the player's own forwards there, and may yet be put right.
         is_dead = report.kind == "bounce" and player.address in report.failed
-        if _count_as_unsent(session, game, row, player, reason, now, is_dead=is_dead):
+        retries = [
+            _count_as_unsent(session, games.get(each.game_id), each, player, reason, now, is_dead=is_dead)
+            for each in rows
+        ]
+        if any(retries):
             return f"a refusal, for the host to look into: {reason}"
         return "a bounce: mail to that address is stopped" if player.bounced_at else "a refusal: that mail is given up"
 
@@ -68,16 +73,24 @@ def _reported_mail(session: Session, report: FailureReport) -> OutboxRow | None:
     """By its Message-ID. If the provider replaced that, a mail that left with the same reply key."""
     if row := session.scalars(select(OutboxRow).where(OutboxRow.token.in_(report.tokens))).first():
         return row
-    for token in report.keys:
-        with suppress(DamagedKey):
-            game, seat, turn = find_keyed_seat(session, token, Purpose.REPLY)
-            mails = select(OutboxRow).filter_by(player_id=seat.player_id, game_id=game.id, turn=turn)
-            rows = session.scalars(mails.where(OutboxRow.attempts > 0).order_by(OutboxRow.id.desc())).all()
-            left = [row for row in rows if row.outcome not in ("muted", "dropped")]
-            # It can't be known which is meant. So each report takes back another, first those that the clock counts on.
-            urgency = _CLOCK_MAILS if (game.status, game.turn) == ("running", turn) else {}
-            if row := min(left, key=lambda row: (row.error is not None, urgency.get(row.kind, 2)), default=None):
-                return row
+    for player, keyed, question in filter(None, (find_addressee(session, token) for token in report.keys)):
+        mails = select(OutboxRow).filter_by(player_id=player.id).where(OutboxRow.attempts > 0)
+        if question:
+            mails = mails.where(OutboxRow.details["ticket"].as_integer() == question.id, OutboxRow.kind == "help")
+        elif keyed:
+            # An invitation has no turn, and the key of a seat that has had none.
+            turn = func.coalesce(OutboxRow.turn, 0)
+            is_of_turn = turn == keyed.turn if keyed.turn > 0 else turn <= keyed.seat.number
+            mails = mails.filter_by(game_id=keyed.game.id, digest_token=None).where(is_of_turn)
+        else:
+            is_answer = OutboxRow.game_id.is_(None) & OutboxRow.kind.in_(("help", "done"))
+            mails = mails.where((OutboxRow.digest_token == OutboxRow.token) | is_answer)
+        rows = session.scalars(mails.order_by(OutboxRow.id.desc())).all()
+        left = [row for row in rows if row.outcome not in ("muted", "dropped")]
+        # It can't be known which is meant. So each report takes back another, first those that the clock counts on.
+        urgency = _CLOCK_MAILS if keyed and keyed.game.status == "running" and keyed.is_for_this_turn else {}
+        if row := min(left, key=lambda row: (row.error is not None, urgency.get(row.kind, 2)), default=None):
+            return row
     return None
 
 

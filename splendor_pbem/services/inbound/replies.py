@@ -1,158 +1,146 @@
-"""A reply is never guessed. One clear move is played; anything else changes nothing and gets one answer."""
+"""A person's mail: whose it is, and what it asks for. A known player always learns why nothing happened."""
 
-from contextlib import suppress
 from datetime import datetime
 
-from msgspec import Struct
 from msgspec.structs import replace
-from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from splendor_pbem.addresses import BadAddress, read_address
-from splendor_pbem.i18n import CodedMessage, coded
+from splendor_pbem.i18n import coded
 from splendor_pbem.refusals import Refusal, Stale
-from splendor_pbem.rules import MissingChoice, move_to_json
-from splendor_pbem.services.core import credentials, game_log, limits, moves, notify, remarks, stored_messages
-from splendor_pbem.services.core.actors import KeyHolder
-from splendor_pbem.services.core.keys import DamagedKey, Purpose, read_key
-from splendor_pbem.services.core.notifications import BoardLink, Help, Notification, Receipt, YourTurn
-from splendor_pbem.services.core.players import record_sign_of_life
-from splendor_pbem.services.core.seats import KeyedSeat, find_keyed_seat
+from splendor_pbem.rules import move_from_json
+from splendor_pbem.services.core import players, questions, remarks
+from splendor_pbem.services.core.notifications import Help, Receipt
+from splendor_pbem.services.core.questions import Question
+from splendor_pbem.services.core.reply_keys import Addressee, find_addressee
+from splendor_pbem.services.inbound import move_replies, requests, yes_or_no
+from splendor_pbem.services.inbound.conversation import Conversation, Reply, WhichGame
+from splendor_pbem.services.inbound.keyless import handle_keyless
+from splendor_pbem.services.inbound.which_game import with_inferred_game
+from splendor_pbem.settings import Settings
 from splendor_pbem.store.markers import is_first_arrival
-from splendor_pbem.store.models import Alias, Player, Ticket, new_secret
 from splendor_pbem.store.transactions import writing
-from splendor_pbem.table.commands import require_turn
-from splendor_pbem.table.state import Table
-from splendor_pbem.table.view import view
 from splendor_pbem.text import one_line
 from splendor_pbem.typed import Reading, read_typed
 
-#: Answers to one seat in one turn. It ends a mail loop with an auto-responder.
-ANSWERS_A_TURN = 5
 
-
-class Reply(Struct, frozen=True):
-    identity: str
-    message_id: str | None
-    sender: str
-    #: Keys from the addresses that it was sent to, and then from the mail that it answers.
-    keys: tuple[str, ...]
-    text: str
-    #: Why its text could not be read, if it couldn't.
-    fault: Refusal | None = None
-
-
-def handle_reply(reply: Reply, now: datetime) -> str | None:
-    """Says what became of it, for the log. None: it holds no key of ours."""
-    if not reply.keys:
+def handle_reply(reply: Reply, settings: Settings, now: datetime) -> str | None:
+    """Says what became of it, for the log. None: it has nothing to do with us."""
+    if not (reply.keys or reply.is_to_our_address):
         return None
     with writing() as session:
-        if (token := _deciding_key(session, reply)) is None:
-            return None
-        actor = KeyHolder(token, Purpose.REPLY)
-        game, seat, _ = keyed = actor.lock(session)
-        if seat.player is None:
-            return None
-        if not is_first_arrival(session, f"{seat.id}:{reply.identity}", now):
+        if (addressee := _locked_addressee(session, reply.keys)) is None:
+            return handle_keyless(session, reply, settings, now)
+        player, keyed, ticket = addressee
+        if not is_first_arrival(session, f"{keyed.seat.id if keyed else f'player {player.id}'}:{reply.identity}", now):
             return "seen before"
-        return _ReplyHandler(session, actor, keyed, seat.player, game_log.load_table(session, game), reply, now).run()
+        talk = Conversation(session, settings, reply, now, player, keyed, ticket)
+        if reply.sender not in (player.address, *players.aliases_of(session, player)):
+            return _from_another_address(talk)
+        players.record_sign_of_life(player)
+        return _respond(talk if keyed or ticket else with_inferred_game(talk))
 
 
-def _deciding_key(session: Session, reply: Reply) -> str | None:
+def _locked_addressee(session: Session, tokens: tuple[str, ...]) -> Addressee | None:
     """The address decides. But if it has been brought up to date on a reply to an older mail, the older turn does."""
-    good = []
-    for token in dict.fromkeys(reply.keys):
-        with suppress(DamagedKey):
-            find_keyed_seat(session, token, Purpose.REPLY)
-            good.append((read_key(token, Purpose.REPLY), token))
+    found = {token: addressee for token in tokens if (addressee := find_addressee(session, token))}
+    if not found:
+        return None
+    token, (player, first, _) = next(iter(found.items()))
+    if first:
+        same_seat = {
+            each: keyed for each, (_, keyed, _) in reversed(found.items()) if keyed and keyed.seat is first.seat
+        }
+        token = min(same_seat, key=lambda each: (not same_seat[each].is_undone, same_seat[each].turn))
+    player_id, game_id = player.id, first and first.game.id
     # What was read without a lock must not stand in for the locked rows.
     session.expire_all()
-    same_seat = [(key.number, token) for key, token in good if key.row_id == good[0][0].row_id]
-    return min(same_seat)[1] if same_seat else None
+    players.lock_games(session, player_id, also=game_id)
+    players.lock_player(session, player_id)
+    return find_addressee(session, token)
 
 
-def _unclear(cause: CodedMessage) -> Help:
-    return Help("unclear", stored_messages.message_to_json(cause))
+def _from_another_address(talk: Conversation) -> str:
+    ticket, sender = talk.ticket, talk.reply.sender
+    if ticket and (ticket.action, ticket.about) == ("allow", sender):
+        # The question went only to the address on file, and some mail programs always reply from another.
+        request = read_typed(talk.reply.text, None).request
+        if request and request.name == "yes":
+            return _respond(talk)
+    try:
+        return talk.answer_unclear(Help("stranger", sender=read_address(sender)), Question("allow"))
+    except BadAddress:
+        return talk.answer_unclear(Help.because(coded("reply_without_sender")))
 
 
-class _ReplyHandler(Struct, frozen=True):
-    session: Session
-    actor: KeyHolder
-    keyed: KeyedSeat
-    player: Player
-    table: Table
-    reply: Reply
-    now: datetime
+def _respond(talk: Conversation) -> str:
+    if fault := talk.reply.fault:
+        return talk.answer_unclear(Help.because(coded("reply_unreadable", cause=fault.message)))
+    typed, kept_remark = _read(talk)
+    try:
+        # A refusal undoes whatever came before it, such as a remark.
+        with talk.session.begin_nested():
+            outcome = _act_on(talk, typed, kept_remark)
+        talk.player.unclear_replies = 0
+        return outcome
+    except WhichGame:
+        mail = Help("which-game")
+    except Refusal as refusal:
+        colours = tuple(colour for colour, _ in typed.colours.items())
+        mail = Help.because(refusal.message, understood=one_line(typed.understood), colours=colours)
+    return talk.answer_unclear(replace(mail, had_talk=bool(typed.remarks)))
 
-    def run(self) -> str:
-        aliases = self.session.scalars(select(Alias.address).filter_by(player_id=self.player.id))
-        if self.reply.sender not in (self.player.address, *aliases):
-            return self._answer(self._about_the_sender())
-        record_sign_of_life(self.player)
-        if self.reply.fault:
-            return self._answer(_unclear(coded("reply_unreadable", cause=self.reply.fault.message)))
-        typed = read_typed(self.reply.text, view(self.table, self.keyed.seat.number).position)
-        try:
-            # A refusal undoes whatever came before it, such as a remark.
-            with self.session.begin_nested():
-                return self._act_on(typed)
-        except Refusal as fault:
-            mail = replace(_unclear(fault.message), understood=one_line(typed.understood), had_talk=bool(typed.remarks))
-            if isinstance(fault, MissingChoice):
-                mail = replace(mail, why="choice", move=move_to_json(fault.move))
-        return self._answer(mail)
 
-    def _act_on(self, typed: Reading) -> str:
-        game, seat, turn = self.keyed
-        is_own_turn = (self.table.turn, self.table.waits_for) == (turn, seat.number)
-        if typed.is_attempt:
-            require_turn(self.table, seat.number, turn)
-        if typed.fault and (is_own_turn or typed.remarks):
-            raise typed.fault
-        if typed.remarks and not self.keyed.is_current:
-            raise Stale("reply_too_old_to_talk")
-        remark = remarks.read_remark(" ".join(typed.remarks))
-        if typed.move is not None:
-            moves.play_move(self.session, self.actor, turn, typed.move, self.now, remark)
-            receipt = Receipt(in_reply_to=self.reply.message_id)
-            notify.queue_notification(self.session, seat, receipt, f"receipt:{turn}", self.now, turn)
-            return "played"
-        if remark:
-            limits.spend(self.session, limits.REMARKS, seat.id, self.now)
-            remarks.add_remark(self.session, seat, remark, self.now)
-        if typed.request == "board":
-            return self._answer((YourTurn if self.table.waits_for == seat.number else BoardLink)(any_topic=True))
-        if typed.request in ("resign", "holiday"):
-            return self._answer(Help(typed.request, ticket=self._ticket(typed.request, game.public_id)))
-        if typed.request:
-            return self._answer(Help("asked"))
-        return self._answer(Receipt(is_for_remark=True)) if typed.remarks else "needed no answer"
+def _read(talk: Conversation) -> tuple[Reading, str]:
+    """In the light of the open question. Also gives what was to be said with the move that it is about."""
+    text, position, ticket = talk.reply.text, talk.position, talk.ticket
+    typed = read_typed(text, position)
+    if ticket and ticket.action == "holiday" and not (typed.request or typed.move):
+        as_holiday = read_typed(f"holiday {text}", None)
+        return as_holiday if as_holiday.request and as_holiday.request.days else typed, ""
+    if not (position and talk.keyed and talk.keyed.is_for_this_turn):
+        return typed, ""
+    asked = ticket or questions.open_about_the_move(talk.session, talk.seat)
+    if asked is None or asked.is_used or asked.action != "choice":
+        return typed, ""
+    question = questions.question_of(asked)
+    answer = read_typed(text, position, unfinished=move_from_json(question.move or {}))
+    if answer == typed:
+        return typed, ""
+    if ticket is None and answer.move and (typed.move or typed.proposal):
+        # Sent to the turn mail, "2 blue" may as well be a new move.
+        answer = replace(answer, move=None, proposal=answer.move)
+    return answer, question.remark
 
-    def _about_the_sender(self) -> Help:
-        try:
-            sender = read_address(self.reply.sender)
-        except BadAddress:
-            return _unclear(coded("reply_without_sender"))
-        return Help("stranger", sender=sender, ticket=self._ticket("allow", sender))
 
-    def _ticket(self, action: str, about: str) -> int:
-        leads_to = f"/games/{about}" if action == "resign" else "/settings"
-        ticket = Ticket(player_id=self.player.id, action=action, about=about, leads_to=leads_to)
-        return credentials.issue_ticket(self.session, ticket, self.now)
-
-    def _answer(self, mail: Notification) -> str:
-        """Always to the address on file, and never to the mail's From."""
-        seat, turn, cause = self.keyed.seat, self.table.turn, f"answer:{new_secret()}"
-        seat.answers = seat.answers + 1 if seat.answers_turn == turn else 1
-        seat.answers_turn = turn
-        if seat.answers > ANSWERS_A_TURN:
-            # Past the limit, a wish to resign or for a holiday is still answered, once.
-            if not (isinstance(mail, Help) and mail.why in ("resign", "holiday")):
-                return "not answered: too many this turn"
-            cause = f"answer:{turn}:{mail.why}"
-        if isinstance(mail, Help):
-            mail = replace(mail, is_last=seat.answers == ANSWERS_A_TURN)
-        notify.queue_notification(
-            self.session, seat, replace(mail, in_reply_to=self.reply.message_id), cause, self.now, turn
+def _act_on(talk: Conversation, typed: Reading, kept_remark: str) -> str:
+    remark, request = remarks.read_remark(" ".join(typed.remarks)), typed.request
+    understood, is_sure = one_line(typed.understood), not (talk.reply.may_be_quoted or talk.is_game_inferred)
+    if typed.move is not None and is_sure:
+        return move_replies.play(
+            talk, typed.move, remark or kept_remark, understood, is_interpreted=typed.is_interpreted
         )
-        return f"answered with a {mail.kind.name} mail"
+    if (likely := typed.proposal if typed.move is None else typed.move) is not None:
+        return move_replies.propose(talk, likely, remark or kept_remark, understood)
+    if talk.reply.may_be_quoted and (remark or (request and request.name not in requests.HARMLESS)):
+        raise Refusal("reply_may_be_quoted")
+    if request is None and typed.is_attempt:
+        move_replies.require_own_turn(talk)
+    if typed.fault and (typed.is_attempt or typed.remarks or request):
+        raise typed.fault
+    is_for_move = talk.ticket and talk.ticket.action in questions.ABOUT_A_MOVE and request and request.name == "yes"
+    if remark and not is_for_move:
+        _say(talk, remark)
+    if request and request.name in ("yes", "no"):
+        return yes_or_no.answer(talk, is_yes=request.name == "yes", remark=remark)
+    if request:
+        return requests.carry_out(talk, request)
+    if remark:
+        return talk.answer(Receipt(is_for_remark=True))
+    raise typed.fault if typed.fault and talk.keyed and talk.keyed.is_for_this_turn else Refusal("reply_not_understood")
+
+
+def _say(talk: Conversation, remark: str) -> None:
+    if not (talk.table and talk.keyed and talk.keyed.is_current):
+        raise Stale("reply_too_old_to_talk")
+    remarks.say(talk.session, talk.seat, remark, talk.now)

@@ -13,14 +13,13 @@ from splendor_pbem.store.transactions import reading, writing
 
 def accept(token: str, typed_name: str, browser_zone: str, now: datetime) -> None:
     with writing() as session:
-        game, seat = find_invited_seat(session, token, lock=True)
+        _, seat = find_invited_seat(session, token, lock=True)
         if seat.player is None:
             raise DamagedKey
         if seat.answer != "accepted":
-            invitations.require_inviting(game)
-            if seat.answer == "lapsed":
-                raise Stale("invitation_expired")
-            invitations.take_seat(session, seat, seat.player, typed_name, now)
+            invitations.require_open(seat)
+            invitations.choose_name(seat.player, typed_name)
+            invitations.take_seat(session, seat, seat.player, now)
             players.adopt_zone(seat.player, browser_zone)
 
 
@@ -45,7 +44,8 @@ def join(token: str, player_id: int, typed_name: str, now: datetime) -> str:
             seat = seat or next((seat for seat in game.seats if seat.answer == "open"), None)
             if seat is None:
                 raise Stale("no_free_seat")
-            invitations.take_seat(session, seat, session.get_one(Player, player_id), typed_name, now)
+            invitations.choose_name(player := session.get_one(Player, player_id), typed_name)
+            invitations.take_seat(session, seat, player, now)
         return game.public_id
 
 

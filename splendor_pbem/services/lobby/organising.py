@@ -3,31 +3,19 @@
 from datetime import datetime, timedelta
 from hashlib import sha256
 
-from msgspec import Struct
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from splendor_pbem.refusals import Forbidden, NotFound, Refusal, Stale
-from splendor_pbem.services.core import invitations, limits, new_games, players
+from splendor_pbem.refusals import Forbidden, NotFound, Refusal
+from splendor_pbem.services.core import invitations, new_games, organisers, players
 from splendor_pbem.services.core.actors import Member, lock_seat
+from splendor_pbem.services.core.organisers import Organiser
 from splendor_pbem.services.core.seats import find_game, seat_of
 from splendor_pbem.services.core.setup import OPEN, Entrant, Setup, bot_entrant, read_entrant, read_name
 from splendor_pbem.store.models import Game, Player, Seat, new_secret
 from splendor_pbem.store.transactions import reading, writing
 
 _RESEND_AFTER = timedelta(minutes=10)
-
-
-class Organiser(Struct, frozen=True):
-    player_id: int
-    #: The network that they are on, for rate limits.
-    client: str
-    #: ORGANISERS allows them. Anyone may play bots.
-    may_invite: bool
-
-    def require_may_invite(self) -> None:
-        if not self.may_invite:
-            raise Forbidden("may_not_invite")
 
 
 def earlier_opponents(player_id: int) -> dict[int, Entrant]:
@@ -48,35 +36,15 @@ def organise(organiser: Organiser, setup: Setup, now: datetime, own_name: str = 
         if cause and (made := session.scalars(select(Game).filter_by(organiser_id=player.id, cause=cause)).first()):
             return made.public_id
         player.name = player.name or read_name(own_name) or None
-        return _organise(session, organiser, setup, cause, now).public_id
+        return organisers.organise(session, organiser, setup, cause, now).public_id
 
 
 def rematch(organiser: Organiser, game_id: str, now: datetime) -> str:
-    """The same table, with the first seat rotated. Whoever asks second joins the first one's. Gives its id."""
+    """Gives its id."""
     with writing() as session:
-        own_seat = lock_seat(session, Member(organiser.player_id, game_id))
-        game = own_seat.game
-        if game.status != "over":
-            raise Stale("rematch_too_soon")
-        earlier = find_game(session, game.rematch_id, lock=True) if game.rematch_id else None
-        if earlier and earlier.status != "cancelled":
-            seat = seat_of(earlier, organiser.player_id)
-            if seat is None:
-                raise Stale("rematch_without_you")
-            if seat.player and earlier.status == "inviting" and seat.answer != "accepted":
-                invitations.take_seat(session, seat, seat.player, own_seat.name, now)
-            return earlier.public_id
-        entrants = tuple(
-            Entrant(seat.name, seat.player.address if seat.player else None, seat.bot)
-            for seat in (*game.seats[1:], game.seats[0])
-            if seat.player or seat.bot
-        )
-        if len(entrants) < 2:
-            raise Stale("rematch_nobody_left")
-        setup = Setup(entrants, game.name, game.turn_seconds, game.on_timeout)
-        game.rematch_id = _organise(session, organiser, setup, f"rematch:{game.id}", now).public_id
-        game.changes += 1
-        return game.rematch_id
+        return organisers.rematch(
+            session, organiser, lock_seat(session, Member(organiser.player_id, game_id)), now
+        ).public_id
 
 
 def change_seat(organiser: Organiser, game_id: str, seat_id: int, change: str, typed: str, now: datetime) -> None:
@@ -95,7 +63,7 @@ def change_seat(organiser: Organiser, game_id: str, seat_id: int, change: str, t
             case "resend" if seat.player and seat.answer in ("invited", "lapsed"):
                 if not seat.player.bounced_at and seat.invited_at and now - seat.invited_at < _RESEND_AFTER:
                     raise Refusal("invitation_just_sent")
-                _invite(session, organiser, seat, now)
+                organisers.invite(session, organiser, seat, now)
             case "address":
                 _reassign(session, organiser, seat, read_entrant(typed), now)
             case "bot" | "open":
@@ -107,33 +75,13 @@ def change_seat(organiser: Organiser, game_id: str, seat_id: int, change: str, t
 
 def start_without_the_missing(organiser: Organiser, game_id: str, now: datetime) -> None:
     with writing() as session:
-        game = _own_lobby(session, organiser, game_id)
-        present = [seat for seat in game.seats if seat.answer == "accepted"]
-        if len(present) < 2:
-            raise Refusal("too_few_accepted")
-        new_games.renumber(game, present)
-        invitations.deal_if_ready(session, game, now)
+        organisers.start_without_the_missing(session, _own_lobby(session, organiser, game_id), now)
 
 
 def cancel(organiser: Organiser, game_id: str, now: datetime) -> None:
     with writing() as session:
         game = _own_lobby(session, organiser, game_id)
         invitations.cancel(session, game, now, by=seat_of(game, organiser.player_id))
-
-
-def _organise(session: Session, organiser: Organiser, setup: Setup, cause: str | None, now: datetime) -> Game:
-    if sum(not entrant.bot for entrant in setup.entrants) > 1:
-        organiser.require_may_invite()
-    limits.spend(session, limits.NEW_GAMES, organiser.player_id, now)
-    game = new_games.add_game(session, setup, now)
-    game.organiser_id, game.cause = organiser.player_id, cause
-    for seat in game.seats:
-        if seat.player_id not in (None, organiser.player_id):
-            _invite(session, organiser, seat, now)
-        elif seat.player and not all(each.bot or each is seat for each in game.seats):
-            seat.invited_at = now
-    invitations.deal_if_ready(session, game, now)
-    return game
 
 
 def _reassign(session: Session, organiser: Organiser, seat: Seat, entrant: Entrant, now: datetime) -> None:
@@ -147,16 +95,7 @@ def _reassign(session: Session, organiser: Organiser, seat: Seat, entrant: Entra
     seat.secret, seat.answer, seat.invited_at = new_secret(), "accepted" if entrant.bot else "open", None
     session.flush()
     if player:
-        _invite(session, organiser, seat, now)
-
-
-def _invite(session: Session, organiser: Organiser, seat: Seat, now: datetime) -> None:
-    organiser.require_may_invite()
-    limits.spend(session, limits.INVITES_FROM_PLAYER, organiser.player_id, now)
-    limits.spend(session, limits.INVITES_FROM_CLIENT, organiser.client, now)
-    limits.spend(session, limits.INVITES_FROM_PLAYER_TO_ADDRESS, (organiser.player_id, seat.player_id), now)
-    limits.spend(session, limits.INVITES_TO_ADDRESS, seat.player and seat.player.address, now)
-    invitations.invite(session, seat, now)
+        organisers.invite(session, organiser, seat, now)
 
 
 def _own_lobby(session: Session, organiser: Organiser, game_id: str) -> Game:

@@ -1,16 +1,20 @@
 """Looking at games. Everything that leaves here has passed through `view`."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from msgspec import Struct
 
 from splendor_pbem.board.scene import Scene
 from splendor_pbem.services.core import game_log, scenes
+from splendor_pbem.services.core.actors import Member
 from splendor_pbem.services.core.keys import Purpose
 from splendor_pbem.services.core.lobbies import Lobby, lobby_for
 from splendor_pbem.services.core.seats import find_game, find_keyed_seat, key_for, plan_of, seat_of, version_of
-from splendor_pbem.store.transactions import reading
+from splendor_pbem.store.transactions import reading, writing
 from splendor_pbem.table.plans import Plan
+
+#: An open board reports more often than this.
+WATCHED_FOR = timedelta(seconds=75)
 
 
 class LinkedScene(Struct, frozen=True):
@@ -21,6 +25,8 @@ class LinkedScene(Struct, frozen=True):
     seat: int
     turn: int
     player_id: int | None
+    #: The link is from before an undo.
+    is_undone: bool
 
 
 class GamePage(Struct, frozen=True):
@@ -45,12 +51,19 @@ def game_for(game_id: str, player_id: int | None, now: datetime) -> GamePage | L
         scene = scenes.scene_with_history(session, game, seat.number, now, can_move=True)
         return GamePage(
             scene,
-            move_key=key_for(game, seat, game.turn),
+            move_key=key_for(seat, game.turn),
             notes=seat.notes,
             plan=plan_of(seat, game.turn),
             has_rematch=game.rematch_id is not None,
             is_against_bots=all(each.bot or each is seat for each in game.seats),
         )
+
+
+def record_watching(member: Member, now: datetime) -> None:
+    """The player has the board in view, so a turn mail can wait a little."""
+    with writing() as session:
+        if seat := seat_of(find_game(session, member.game_id), member.player_id):
+            seat.watched_until = now + WATCHED_FOR
 
 
 def game_version(game_id: str) -> str:
@@ -60,17 +73,19 @@ def game_version(game_id: str) -> str:
 
 def linked_scene(token: str, now: datetime, *, with_history: bool = True) -> LinkedScene:
     with reading() as session:
-        game, seat, turn = keyed = find_keyed_seat(session, token, Purpose.MOVE)
+        game, seat, turn, is_undone = keyed = find_keyed_seat(session, token, Purpose.MOVE)
         viewer = seat.number if keyed.is_current else None
         if with_history:
-            scene = scenes.scene_with_history(session, game, viewer, now, can_move=game.turn == turn)
+            scene = scenes.scene_with_history(session, game, viewer, now, can_move=keyed.is_for_this_turn)
         else:
-            scene = scenes.scene_for(game, game_log.load_table(session, game), viewer, now, can_move=game.turn == turn)
-        return LinkedScene(scene, seat.number, turn, seat.player_id)
+            scene = scenes.scene_for(
+                game, game_log.load_table(session, game), viewer, now, can_move=keyed.is_for_this_turn
+            )
+        return LinkedScene(scene, seat.number, turn, seat.player_id, is_undone)
 
 
 def absent_seat(token: str, now: datetime) -> tuple[Scene, int]:
     """For a link that takes a seat back: the public scene, and which seat that is."""
     with reading() as session:
-        game, seat, _ = find_keyed_seat(session, token, Purpose.RECLAIM)
+        game, seat, *_ = find_keyed_seat(session, token, Purpose.RECLAIM)
         return scenes.scene_for(game, game_log.load_table(session, game), None, now), seat.number

@@ -5,9 +5,12 @@ from datetime import datetime, timedelta
 from msgspec import Struct
 from sqlalchemy import select, update
 
+from splendor_pbem.refusals import Stale
 from splendor_pbem.rules import Move, Position
 from splendor_pbem.services.core import game_log, moves, remarks
-from splendor_pbem.services.core.actors import Actor
+from splendor_pbem.services.core.actors import Actor, KeyHolder, lock_seat
+from splendor_pbem.services.core.notifications import YourTurn
+from splendor_pbem.services.core.seats import key_for
 from splendor_pbem.store import log
 from splendor_pbem.store.models import Game
 from splendor_pbem.store.transactions import reading, writing
@@ -23,6 +26,7 @@ class BotTurn(Struct, frozen=True):
     #: As the bot's seat sees it.
     position: Position
     seed: str
+    undos: int
 
 
 def play(actor: Actor, turn: int | None, move: Move, now: datetime, typed_remark: str = "") -> bool:
@@ -30,6 +34,18 @@ def play(actor: Actor, turn: int | None, move: Move, now: datetime, typed_remark
     remark = remarks.read_remark(typed_remark)
     with writing() as session:
         return moves.play_move(session, actor, turn, move, now, remark)
+
+
+def undo(actor: Actor, turn: int, now: datetime) -> str:
+    """Take back the actor's move of that turn. Gives the key that now plays it."""
+    with writing() as session:
+        if isinstance(actor, KeyHolder) and actor.lock(session).is_undone:
+            raise Stale("key_undone")
+        seat = lock_seat(session, actor)
+        if turn == seat.game.turn:
+            raise Stale("undo_done")
+        moves.undo_move(session, seat, turn, now, YourTurn(undone=True))
+        return key_for(seat, turn)
 
 
 def claim_bot_turn(now: datetime) -> int | None:
@@ -48,10 +64,12 @@ def bot_turn(game_id: int) -> BotTurn | None:
         table = game_log.load_table(session, game)
         if (level := table.bot_to_move) is None:
             return None
-        return BotTurn(game.id, level, view(table, table.mover).position, f"{game.public_id}:{table.turn}")
+        return BotTurn(game.id, level, view(table, table.mover).position, f"{game.public_id}:{table.turn}", table.undos)
 
 
 def play_bot_turn(turn: BotTurn, move: Move, now: datetime) -> None:
     """Raises Stale if the game has moved on while the bot thought."""
     with writing() as session:
-        game_log.run_command(session, log.lock_game(session, turn.game_id), BotPlay(turn.position.turn, move), now)
+        game_log.run_command(
+            session, log.lock_game(session, turn.game_id), BotPlay(turn.position.turn, move, turn.undos), now
+        )

@@ -4,12 +4,11 @@ from collections.abc import Callable
 from datetime import datetime
 
 from splendor_pbem.refusals import Refusal, Stale
-from splendor_pbem.services.core import game_log, limits, notify, players, remarks
+from splendor_pbem.services.core import game_log, limits, notify, players, remarks, table_steps
 from splendor_pbem.services.core.actors import Actor, KeyHolder, Member, lock_seat
 from splendor_pbem.store.models import Seat
 from splendor_pbem.store.transactions import writing
-from splendor_pbem.table.clock import GiveTime
-from splendor_pbem.table.commands import ImposeClock, Nudge, Reclaim, Resign, VoteToEnd
+from splendor_pbem.table.commands import ImposeClock, Reclaim, Resign, VoteToEnd
 from splendor_pbem.table.decide import Command
 from splendor_pbem.text import limited_lines
 
@@ -17,11 +16,13 @@ NOTES_LIMIT = 2000
 
 
 def give_more_time(actor: Actor, now: datetime) -> None:
-    _run(actor, lambda seat: GiveTime(seat.number, players.mover_availability(seat.game)), now)
+    with writing() as session:
+        table_steps.give_more_time(session, lock_seat(session, actor), now)
 
 
 def nudge(actor: Actor, now: datetime) -> None:
-    _run(actor, lambda seat: Nudge(seat.number, bool(players.mover_availability(seat.game).away_until(now))), now)
+    with writing() as session:
+        table_steps.nudge(session, lock_seat(session, actor), now)
 
 
 def start_clock(actor: Actor, now: datetime) -> None:
@@ -54,9 +55,7 @@ def say(actor: Actor, typed: str, now: datetime) -> None:
     if not (text := remarks.read_remark(typed)):
         raise Refusal("remark_empty")
     with writing() as session:
-        seat = lock_seat(session, actor)
-        limits.spend(session, limits.REMARKS, seat.id, now)
-        remarks.add_remark(session, seat, text, now)
+        remarks.say(session, lock_seat(session, actor), text, now)
 
 
 def save_notes(member: Member, typed: str) -> None:
@@ -68,7 +67,7 @@ def save_notes(member: Member, typed: str) -> None:
 def mail_fresh_link(holder: KeyHolder, now: datetime) -> bool:
     """For a link of any age. The mail goes to the seat's own address. False if one has just gone."""
     with writing() as session:
-        game, seat, _ = holder.lock(session)
+        game, seat, *_ = holder.lock(session)
         table = game_log.load_table(session, game)
         if table.ending:
             raise Stale("game_ended")

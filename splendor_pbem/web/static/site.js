@@ -4,6 +4,7 @@
 const MIN_POLL_MS = 2000;
 const MAX_POLL_MS = 15000;
 const POLL_BACKOFF = 1.15;
+const WATCHING_MS = 45000;
 const FETCH_TIMEOUT_MS = 10000;
 const FIELDS = "input:not([type=hidden]), textarea, select";
 const STATEFUL = `${FIELDS}, a[href], button, details, summary`;
@@ -186,6 +187,12 @@ function restartPolling() {
   poll();
 }
 
+/** While a player has their board in view, its turn email waits a few minutes. */
+function reportWatching() {
+  const form = document.querySelector("form[data-watching]");
+  if (form && !document.hidden) navigator.sendBeacon(form.action, new FormData(form));
+}
+
 announcer.className = "visually-hidden";
 announcer.setAttribute("aria-live", "polite");
 document.body.append(announcer);
@@ -193,6 +200,9 @@ enhancePage();
 
 timer = setTimeout(poll, delay);
 document.addEventListener("visibilitychange", restartPolling);
+reportWatching();
+setInterval(reportWatching, WATCHING_MS);
+document.addEventListener("visibilitychange", reportWatching);
 addEventListener("online", restartPolling);
 // A dialog's `close` doesn't bubble.
 document.addEventListener("close", () => postponed && restartPolling(), { capture: true });

@@ -23,6 +23,7 @@ from tests.support.club import ADA, BO, CY, DI
 from tests.support.post_office import PASSWORD, PostOffice
 from tests.support.product import Product
 from tests.support.programs import wait_for
+from tests.support.replies import fresh_mail
 
 PLAY = "play@example.org"
 TAKE = "take red blue green"
@@ -52,6 +53,11 @@ def mails_of(office, address, kind):
     return office.mails(address, f"HEADER X-Splendor-Mail {kind}")
 
 
+def arrival(office, address, kind):
+    [mail] = wait_for(partial(mails_of, office, address, kind), f"the {kind} mail to {address}")
+    return mail
+
+
 def reply_to(mail, words):
     reply = EmailMessage(SMTP)
     reply["From"], reply["To"], reply["Subject"] = mail.to, mail["Reply-To"], f"Re: {mail['Subject']}"
@@ -79,16 +85,25 @@ def movers(club, game):
     return [turn.by for turn in record_from_json(club.record(game)).turns]
 
 
-def test_a_whole_game_is_played_by_reply_though_dovecot_restarts(tmp_path, office):
+def test_all_from_new_game_to_the_rematch_is_done_by_mail_with_no_http_though_dovecot_restarts(tmp_path, office):
     settings = {"MAIL_SERVER": "127.0.0.1", "MAIL_PORT": str(office.smtp_port), "SWEEP_SECONDS": "0.01"}
     settings |= {"MAIL_DEFAULT_SENDER": "games@example.org", "REPLY_ADDRESS": PLAY, "IMAP_URL": office.imap_url(PLAY)}
     with closing(Product(tmp_path, **settings)) as product:
-        game = product.serve().new(ADA, BO)
+        # Only a known player may organise.
+        product.new(ADA, "bot:easy")
+        product.spawn("serve", ["splendor-pbem", "serve"])
+        office.send(ADA, PLAY, fresh_mail(ADA, "New game, anyone?", Cc=BO))
+        send(office, reply_to(arrival(office, ADA, "help"), "yes"))
+        send(office, reply_to(invitation := arrival(office, BO, "invite"), "Yes, count me in"))
+        game = invitation.game
+        of_game = f"HEADER X-Splendor-Mail turn HEADER X-Splendor-Game {game}"
+        [first] = wait_for(lambda: office.mails(ADA, of_game) + office.mails(BO, of_game), "the first turn")
+        seats = (ADA, BO) if first.to == ADA else (BO, ADA)
         position, moves = Position.start(record_from_json(product.export(game)).deal), []
         while not position.over:
             turn = len(moves) + 1
-            search = f"HEADER X-Splendor-Mail turn HEADER X-Splendor-Turn {turn}"
-            [mail] = wait_for(partial(office.mails, (ADA, BO)[position.mover], search), f"the mail for turn {turn}")
+            search = f"{of_game} HEADER X-Splendor-Turn {turn}"
+            [mail] = wait_for(partial(office.mails, seats[position.mover], search), f"the mail for turn {turn}")
             moves.append(bots.choose("medium", position, seed=1))
             reply = reply_to(mail, write_move(moves[-1], position))
             if turn == 20:
@@ -100,10 +115,10 @@ def test_a_whole_game_is_played_by_reply_though_dovecot_restarts(tmp_path, offic
                 send(office, reply)
             position = play(position, moves[-1])
 
-        for address in (ADA, BO):
-            assert len(wait_for(partial(mails_of, office, address, "game-over"), "the result")) == 1
-            assert mails_of(office, address, "help") == []
-        wait_for(lambda: not office.mails(PLAY, "UNSEEN"), "every reply to be marked as read")
+        send(office, reply_to(arrival(office, BO, "game-over"), "Rematch?"))
+        assert "wants a rematch" in arrival(office, ADA, "invite").text
+        assert [len(mails_of(office, address, "help")) for address in (ADA, BO)] == [1, 0]
+        wait_for(lambda: len(office.mails(PLAY, "UNSEEN")) == 1, "every mail with a key to be marked as read")
         assert [turn.move for turn in record_from_json(product.export(game)).turns] == moves
         assert "Traceback" not in product.log()
 

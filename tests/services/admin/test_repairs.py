@@ -65,7 +65,7 @@ def test_a_corrected_address_wakes_a_game_that_paused_for_want_of_it_and_hears_f
     club.run_jobs()
 
     assert len(club.inbox.find("turn", game=paused, to=NEW)) == 1
-    assert "Bo’s turn" in club.open(club.inbox.one("board", game=waiting, to=NEW).links[0]).text
+    assert "Bo’s turn" in club.open(club.inbox.one("board", game=waiting, to=NEW).board).text
 
 
 def test_an_account_is_not_given_up_to_make_room_for_a_corrected_address(club):

@@ -48,7 +48,7 @@ ANSWER = {"in_reply_to": None, "is_last": False}
 def test_what_release_1_queued_is_read_and_each_type_survives_storing(kind, details, notification):
     assert mails.read_notification(kind, details) == notification
     assert mails.read_notification(kind, json.loads(msgspec.json.encode(notification))) == notification
-    if not (notification.kind.playable or kind == "game-over"):
+    if not (notification.kind.playable or kind in ("game-over", "board")):
         assert (TEMPLATES / f"mail/short/{notification.name}.txt").exists()
 
 

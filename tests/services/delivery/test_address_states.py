@@ -44,7 +44,7 @@ def refuse_all_by_report(club, monkeypatch, write):
     def record_and_report(mail, outcome, *more):
         record(mail, outcome, *more)
         if (mail.address, outcome) == (ADA, "sent"):
-            ingest(write(club.inbox.mails[-1]), club.now)
+            ingest(write(club.inbox.mails[-1]), club.settings, club.now)
 
     monkeypatch.setattr(sending, "report_outcome", record_and_report)
 
@@ -111,7 +111,7 @@ def test_a_report_that_names_only_the_key_takes_the_clock_back_whatever_mail_lef
     preferences.take_holiday(club.player(BO), 1, club.now)
     club.run_jobs()
 
-    ingest(with_another_message_id(club.inbox.one("last-call")), club.now)
+    ingest(with_another_message_id(club.inbox.one("last-call")), club.settings, club.now)
     club.wait(hours=19)
 
     assert (club.table(game).status, len(club.inbox.find("last-call"))) == ("running", 2)
@@ -140,7 +140,11 @@ def test_a_bounce_that_names_only_the_key_undoes_the_last_call_even_if_the_playe
     game = club.new_game(turn_time="1h", on_timeout="forfeit")
     club.wait(minutes=50)
     mail = club.inbox.one("last-call")
-    ingest(report_on(mail, "5.1.1").replace(mail["Message-ID"].strip().encode(), b"<a@provider.example>"), club.now)
+    ingest(
+        report_on(mail, "5.1.1").replace(mail["Message-ID"].strip().encode(), b"<a@provider.example>"),
+        club.settings,
+        club.now,
+    )
 
     club.signed_in(ADA)
     club.wait(minutes=11)
@@ -195,7 +199,7 @@ def test_asking_for_the_mail_anew_does_not_start_the_three_days_anew(club):
     report(club, club.turn_mail(game))
     club.wait(days=3)
 
-    ingest(reply_to(club.turn_mail(game), "board"), club.now)
+    ingest(reply_to(club.turn_mail(game), "board"), club.settings, club.now)
     club.run_jobs()
     report(club, club.turn_mail(game))
 
@@ -237,7 +241,7 @@ def test_any_sign_of_life_makes_an_address_good_and_brings_its_waiting_turns(clu
     if sign == "press":
         club.press(mail.actions["take-red-red"])
     elif sign == "reply":
-        ingest(reply_to(mail, "say hello"), club.now)
+        ingest(reply_to(mail, "say hello"), club.settings, club.now)
     else:
         club.signed_in(ADA)
     club.run_jobs()

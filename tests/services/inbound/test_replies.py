@@ -6,34 +6,10 @@ import pytest
 from splendor_pbem.mail.incoming import ingest as handler
 from splendor_pbem.mail.incoming.ingest import ingest
 from splendor_pbem.services.accounts import preferences
-from splendor_pbem.services.inbound import mailbox, replies
+from splendor_pbem.services.inbound import conversation, mailbox
 from splendor_pbem.services.play import boards
 from tests.support.club import ADA, BO, CY, DI
-from tests.support.replies import reply_to, report_on
-
-
-@pytest.fixture
-def club(make_club):
-    return make_club(reply_address="play@example.org")
-
-
-@pytest.fixture
-def any_club(make_club, database_url):
-    return make_club(reply_address="play@example.org", database_url=database_url)
-
-
-def deliver(club, raw):
-    """The mails that follow."""
-    before = len(club.inbox.mails)
-    ingest(raw, club.now)
-    club.run_jobs()
-    return club.inbox.mails[before:]
-
-
-def answer_to(club, mail, text, **headers):
-    [answer] = deliver(club, reply_to(mail, text, **headers))
-    assert (answer.kind, answer.to, answer["Auto-Submitted"]) == ("help", mail.to, "auto-replied")
-    return answer
+from tests.support.replies import answer_to, deliver, reply_to, report_on
 
 
 def examples_in(mail):
@@ -75,7 +51,7 @@ def test_a_move_gets_a_threaded_receipt_and_only_what_follows_say_is_shown(any_c
 @pytest.mark.parametrize("later_turns", [1, 2, 3])
 def test_a_receipt_that_leaves_late_still_tells_its_own_turn(club, later_turns):
     game = club.new_game()
-    ingest(reply_to(club.turn_mail(game), "take 2 red"), club.now)
+    ingest(reply_to(club.turn_mail(game), "take 2 red"), club.settings, club.now)
     for address in [BO, ADA, BO][:later_turns]:
         key = boards.game_for(game, club.player(address), club.now).move_key
         club.press(f"/m/{key}/reserve-deck-1")
@@ -99,7 +75,7 @@ def test_a_mail_that_arrives_several_times_at_once_acts_once(any_club, text, kin
 
     def take(_):
         with club.app.app_context():
-            ingest(raw, club.now)
+            ingest(raw, club.settings, club.now)
 
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(take, range(4)))
@@ -191,14 +167,14 @@ def test_a_move_that_lacks_a_choice_is_asked_for_it_with_links(club):
     assert examples_in(answer)[2].endswith(" ".join(f"{count} {colour}" for colour, count in returned.items()))
 
 
-def test_board_sends_the_board_again_and_thanks_for_a_receipt_gets_no_answer(club):
+def test_board_sends_the_board_again_and_chat_is_told_that_it_changed_nothing(club):
     mail = club.turn_mail(club.new_game())
 
     [again] = deliver(club, reply_to(mail, "board"))
     _, receipt = deliver(club, reply_to(again, "take 2 red"))
 
     assert again.actions == mail.actions
-    assert deliver(club, reply_to(receipt, "Thanks!")) == []
+    assert "no move and no request" in answer_to(club, receipt, "Lovely weather here").text
 
 
 def test_resigning_and_holidays_wait_for_a_press(any_club):
@@ -224,10 +200,21 @@ def test_a_robot_with_no_headers_runs_out_of_things_to_answer(club):
         assert len(club.inbox.mails) < 20
         waiting += deliver(club, reply_to(waiting.pop(), "Your ticket has been logged."))
 
-    assert len(club.inbox.find("help")) == replies.ANSWERS_A_TURN
-    assert [len(deliver(club, reply_to(club.inbox.mails[-1], "holiday"))) for _ in range(2)] == [1, 0]
+    assert len(club.inbox.find("help")) == conversation.UNCLEAR_ANSWERS
+    assert answer_to(club, club.inbox.mails[-1], "holiday")
     deliver(club, reply_to(club.inbox.mails[-1], "take 2 red"))
     assert club.table(game).turn == 2
+
+
+def test_a_robot_whose_words_are_a_request_runs_out_too_however_slow_it_is(club):
+    waiting = [club.turn_mail(club.new_game())]
+
+    while waiting:
+        assert len(club.inbox.mails) < 3 * conversation.OTHER_ANSWERS
+        club.now += timedelta(days=1)
+        waiting += deliver(club, reply_to(waiting.pop(), "status"))
+
+    assert len(club.inbox.find("help")) >= conversation.OTHER_ANSWERS
 
 
 def test_the_examples_in_an_answer_keep_the_colours_that_were_asked_for(club):
@@ -241,7 +228,7 @@ def test_a_mail_that_breaks_the_reader_is_set_aside_with_its_reason(club, monkey
     raw = reply_to(club.turn_mail(club.new_game()), "take 2 red")
     monkeypatch.setattr(handler, "read_incoming", lambda *_: 1 / 0)
 
-    assert ingest(raw, club.now) == "set aside"
+    assert ingest(raw, club.settings, club.now) == "set aside"
     assert ["ZeroDivisionError" in mail.reason for mail in mailbox.mail_set_aside()] == [True]
 
 

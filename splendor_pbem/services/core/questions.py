@@ -1,0 +1,64 @@
+"""Questions that wait for a reply. Each is a ticket, and its mail has a reply key of its own."""
+
+from datetime import datetime, timedelta
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from splendor_pbem.services.core import credentials
+from splendor_pbem.services.core.seats import KeyedSeat, keyed_seat
+from splendor_pbem.services.core.setup import Entrant
+from splendor_pbem.store.models import Seat, Ticket
+
+#: They last as long as their turn.
+ABOUT_A_MOVE = ("proposal", "choice")
+_MOVE_LIFETIME = timedelta(days=60)
+#: A link answers these too.
+WITH_LINK = ("resign", "holiday", "allow")
+
+
+class Question(Struct, frozen=True, omit_defaults=True):
+    #: One of those above, or "end-game", "new-game", "start-game" or "withdraw".
+    action: str
+    #: The seat that it is about, and the number of the key to the turn in which it was asked.
+    seat: int | None = None
+    key_number: int = 0
+    #: The seat's next turn, with which the question ends.
+    last_turn: int = 0
+    move: dict[str, Any] | None = None
+    #: To be said with the move.
+    remark: str = ""
+    invitees: tuple[Entrant, ...] = ()
+
+
+def store(session: Session, question: Question, player_id: int, about: str, now: datetime) -> int:
+    """`about` is a game's id, or the address to allow. Gives the ticket's id."""
+    leads_to = f"/games/{about}" if question.action == "resign" else "/settings"
+    ticket = Ticket(player_id=player_id, action=question.action, about=about, leads_to=leads_to)
+    ticket.details = msgspec.to_builtins(question)
+    credentials.issue_ticket(session, ticket, now)
+    if question.action in ABOUT_A_MOVE:
+        ticket.expires_at = now + _MOVE_LIFETIME
+    return ticket.id
+
+
+def question_of(ticket: Ticket) -> Question:
+    """Release 1.0 stored only the action."""
+    return msgspec.convert(ticket.details or {"action": ticket.action}, Question)
+
+
+def seat_asked_about(session: Session, ticket: Ticket) -> KeyedSeat | None:
+    question = question_of(ticket)
+    seat = session.get(Seat, question.seat) if question.seat else None
+    return keyed_seat(seat, question.key_number) if seat and seat.player_id == ticket.player_id else None
+
+
+def open_about_the_move(session: Session, seat: Seat) -> Ticket | None:
+    """The latest unanswered question about the seat's move in this turn."""
+    query = select(Ticket).filter_by(player_id=seat.player_id, about=seat.game.public_id)
+    ticket = session.scalars(query.where(Ticket.action.in_(ABOUT_A_MOVE)).order_by(Ticket.id.desc()).limit(1)).first()
+    keyed = seat_asked_about(session, ticket) if ticket and not ticket.is_used else None
+    return ticket if keyed and keyed.is_for_this_turn else None

@@ -1,0 +1,135 @@
+"""One reply from a known player: what it is about, and the ways to answer it."""
+
+from datetime import datetime, timedelta
+
+from msgspec import Struct
+from msgspec.structs import replace
+from sqlalchemy.orm import Session
+
+from splendor_pbem.addresses import Mailbox
+from splendor_pbem.refusals import Refusal, Stale
+from splendor_pbem.rules import Position
+from splendor_pbem.services.core import game_log, limits, notify, questions
+from splendor_pbem.services.core.notifications import Done, Help, Notification
+from splendor_pbem.services.core.organisers import Organiser
+from splendor_pbem.services.core.questions import Question
+from splendor_pbem.services.core.seats import KeyedSeat, key_number, keyed_seat, seat_of
+from splendor_pbem.settings import Settings
+from splendor_pbem.store.models import Game, Player, Seat, Ticket, new_secret
+from splendor_pbem.table.plans import next_turn
+from splendor_pbem.table.state import Table
+
+#: In one turn. These two limits end a loop with a robot that we took for a person.
+UNCLEAR_ANSWERS, OTHER_ANSWERS = 5, 30
+# Long, so that a slow robot reaches the limit too.
+_ANSWER_WINDOW = timedelta(days=90)
+
+
+class Reply(Struct, frozen=True):
+    identity: str
+    message_id: str | None
+    sender: str
+    #: Keys from the addresses that it was sent to, and then from the mail that it answers.
+    keys: tuple[str, ...]
+    text: str
+    #: Why its text could not be read, if it couldn't.
+    fault: Refusal | None = None
+    #: The text may not be the writer's own.
+    may_be_quoted: bool = False
+    subject: str = ""
+    #: Everyone in To and Cc.
+    recipients: tuple[Mailbox, ...] = ()
+    is_to_our_address: bool = False
+
+
+class WhichGame(Exception):
+    """The reply needs a game, and is about none."""
+
+
+class Conversation(Struct, frozen=True):
+    """Each method that answers says what became of the reply, for the log."""
+
+    session: Session
+    settings: Settings
+    reply: Reply
+    now: datetime
+    player: Player
+    keyed: KeyedSeat | None = None
+    #: The question that it replies to, open or not.
+    ticket: Ticket | None = None
+    #: The key names no game or turn, so `keyed` was worked out.
+    is_game_inferred: bool = False
+
+    @property
+    def seat(self) -> Seat:
+        if self.keyed is None:
+            raise WhichGame
+        return self.keyed.seat
+
+    @property
+    def is_in_lobby(self) -> bool:
+        return self.keyed is not None and not self.keyed.game.sequence
+
+    @property
+    def table(self) -> Table:
+        if self.is_in_lobby:
+            raise Stale("game_cancelled" if self.seat.game.status == "cancelled" else "reply_before_deal")
+        return game_log.load_table(self.session, self.seat.game)
+
+    @property
+    def position(self) -> Position | None:
+        """As the player sees it, with them to move. None unless the game is running."""
+        if self.keyed is None or self.is_in_lobby or (table := self.table).ending:
+            return None
+        return table.position.seen_by(self.seat.number)._replace(turn=next_turn(table.position, self.seat.number))
+
+    @property
+    def organiser(self) -> Organiser:
+        return Organiser(self.player.id, f"mail:{self.player.id}", self.settings.may_organise(self.player.address))
+
+    def about(self, game: Game | None) -> "Conversation":
+        """The same, as if it replied to that game's newest mail."""
+        seat = game and seat_of(game, self.player.id)
+        return replace(self, keyed=seat and keyed_seat(seat, key_number(seat, seat.game.turn)))
+
+    def done(self, request: str) -> str:
+        return self.answer(Done(request))
+
+    def ask(self, question: Question, mail: Help | None = None) -> str:
+        return self.answer(mail or Help(question.action), question)
+
+    def answer(self, mail: Notification, question: Question | None = None) -> str:
+        turn = self.keyed and (self.keyed.game.id, self.keyed.game.turn)
+        if limits.count(self.session, f"answers:{self.player.id}:{turn}", _ANSWER_WINDOW, self.now) > OTHER_ANSWERS:
+            return "not answered: too many this turn"
+        return self.send(mail, question)
+
+    def answer_unclear(self, mail: Help, question: Question | None = None) -> str:
+        if self.keyed:
+            seat, turn = self.seat, self.seat.game.turn
+            count = seat.answers = seat.answers + 1 if seat.answers_turn == turn else 1
+            seat.answers_turn = turn
+        else:
+            count = self.player.unclear_replies = self.player.unclear_replies + 1
+        if count > UNCLEAR_ANSWERS:
+            return "not answered: too many this turn"
+        return self.send(replace(mail, is_last=count == UNCLEAR_ANSWERS), question)
+
+    def send(self, mail: Notification, question: Question | None = None, cause: str = "answer") -> str:
+        """Always to the address on file, and never to the mail's From."""
+        mail = replace(mail, is_answer=True, in_reply_to=self.reply.message_id)
+        if question:
+            mail = replace(mail, ticket=self._store(question))
+        to, turn = (self.seat, self.seat.game.turn or None) if self.keyed else (self.player.id, None)
+        notify.queue_notification(self.session, to, mail, f"{cause}:{new_secret()}", self.now, turn)
+        return f"answered with a {mail.kind.name} mail"
+
+    def _store(self, question: Question) -> int:
+        about = ""
+        if self.keyed:
+            game, seat = self.keyed.game, self.seat
+            own_turn = game.turn + (seat.number + 1 - game.turn) % len(game.seats)
+            question = replace(question, seat=seat.id, key_number=key_number(seat, game.turn), last_turn=own_turn)
+            about = game.public_id
+        about = self.reply.sender if question.action == "allow" else about
+        return questions.store(self.session, question, self.player.id, about, self.now)

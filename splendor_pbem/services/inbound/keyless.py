@@ -1,0 +1,53 @@
+"""A mail with no key. Anyone can forge one, so it only ever brings the real player a mail, and seldom."""
+
+from datetime import datetime, timedelta
+
+from sqlalchemy import Select, select
+from sqlalchemy.orm import Session
+
+from splendor_pbem.refusals import Refusal
+from splendor_pbem.services.core import players
+from splendor_pbem.services.core.credentials import CONFIRMATION_LIFETIME
+from splendor_pbem.services.core.notifications import Help
+from splendor_pbem.services.inbound.conversation import Conversation, Reply
+from splendor_pbem.services.inbound.requests import new_game_question
+from splendor_pbem.settings import Settings
+from splendor_pbem.store.markers import is_first_arrival
+from splendor_pbem.store.models import OutboxRow, Ticket
+from splendor_pbem.typed import read_typed
+
+_DAY = timedelta(days=1)
+_CAUSE = "no-key"
+
+
+def handle_keyless(session: Session, reply: Reply, settings: Settings, now: datetime) -> str | None:
+    """None if it is not for us, or not from a player."""
+    player = players.find_player(session, reply.sender) if reply.is_to_our_address else None
+    if player is None or not player.is_confirmed or player.blocked_at or player.unsubscribed_at:
+        return None
+    player = players.lock_player(session, player.id)
+    if not is_first_arrival(session, f"player {player.id}:{reply.identity}", now):
+        return "seen before"
+    talk, mail = Conversation(session, settings, reply, now, player), Help("no-key")
+    requests = (read_typed(text, None).request for text in (reply.text, reply.subject))
+    if request := next((each for each in requests if each and each.name == "new-game"), None):
+        try:
+            question, asking = new_game_question(talk, request)
+            if session.scalar(_asked_today(player.id, now)):
+                raise Refusal("reply_new_game_pending")
+            return talk.send(asking, question)
+        except Refusal as fault:
+            mail = Help.because(fault.message, "no-key")
+    if session.scalar(_answered_today(player.id, now)):
+        return "not answered: one with no key was answered today"
+    return talk.send(mail, cause=_CAUSE)
+
+
+def _asked_today(player_id: int, now: datetime) -> Select[int]:
+    unanswered = select(Ticket.id).filter_by(player_id=player_id, action="new-game", is_used=False)
+    return unanswered.where(Ticket.expires_at > now - _DAY + CONFIRMATION_LIFETIME).limit(1)
+
+
+def _answered_today(player_id: int, now: datetime) -> Select[int]:
+    recent = select(OutboxRow.id).filter_by(player_id=player_id).where(OutboxRow.queued_at > now - _DAY)
+    return recent.where(OutboxRow.cause.startswith(f"{_CAUSE}:")).limit(1)
