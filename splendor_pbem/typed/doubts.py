@@ -1,106 +1,111 @@
-"""Signs that a move is not meant as it stands: questions, negations, conditions, corrections and reports."""
+"""Signs that an order is not meant as it stands, in its own words or in the chat around it."""
 
-from difflib import get_close_matches
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-from splendor_pbem.rules import UnreadableMove
-from splendor_pbem.text import shortened
-from splendor_pbem.typed import vocabulary as known
-from splendor_pbem.typed.sentences import Sentence
-from splendor_pbem.typed.vocabulary import PATTERNS, WORDS, Words, word_set
-
-# The codes of the refusals.
-QUESTION, NEGATION, HEDGE = "typed_question", "typed_negation", "typed_condition"
-CORRECTION, REPORT, MOVE_AND_REQUEST = "typed_correction", "typed_report", "typed_move_and_request"
+from splendor_pbem.typed.clauses import Clause
+from splendor_pbem.typed.words import PIECES, VERBS, any_has
 
 
-def doubt_within(words: Words) -> str | None:
-    """What puts a move in doubt among the words of its own sentence."""
-    text = " ".join(words)
-    if PATTERNS["taking_back"].search(text) or PATTERNS["correcting"].search(text) or "actually" in words:
-        return CORRECTION
-    signs = {"question_words": QUESTION, "negations": NEGATION, "hedges": HEDGE, "reports": REPORT}
-    return next((doubt for kind, doubt in signs.items() if not WORDS[kind].isdisjoint(words)), None)
+class Doubt(NamedTuple):
+    #: That of the refusal, for when nothing is proposed.
+    code: str
+    may_propose: bool
 
 
-def doubt_nearby(chat: Sentence, *, follows_move: bool) -> str | None:
-    """What puts a move in doubt in another sentence. Chat has its own ifs and nots, so it takes more."""
-    words = [word for word in chat.words if word not in (",", ":")]
-    text = " ".join(chat.words)
-    if PATTERNS["taking_back"].search(text) or (follows_move and PATTERNS["second_thought"].match(text)):
-        return CORRECTION
-    if chat.is_small_print:
-        return None
-    if "resign" in words:
-        return MOVE_AND_REQUEST
-    # With no subject of its own, as in 'Is that allowed?' or 'Maybe.', a sentence can only be about the move.
-    is_about_move = all(word in known.KNOWN or known.names_a_piece(word) for word in words)
-    if is_about_move and words[0] in WORDS["question_openers"]:
-        return QUESTION
-    if is_about_move and PATTERNS["later"].search(text) and known.REPORTING_VERBS.isdisjoint(words):
-        return HEDGE
-    if "?" in words and PATTERNS["pointer"].search(text):
-        return QUESTION
-    if follows_move and PATTERNS["correcting_in_other_languages"].search(text):
-        return CORRECTION
-    if follows_move:
-        return _doubt_after(words, is_about_move=is_about_move, starts_paragraph=chat.starts_paragraph)
-    if words[-1] in ("did", "said", "wrote", "suggested", "played"):
-        return REPORT
-    if (words[0] in WORDS["pointing_openers"] and "what" in words[:4]) or PATTERNS["pointer"].search(text):
-        return doubt_within([word for word in words if word != "what"])
-    return (
-        doubt_within(words) if is_about_move and (len(words) <= 2 or words[0] in WORDS["condition_openers"]) else None
-    )
+QUESTION, HEDGE = Doubt("typed_question", True), Doubt("typed_condition", True)
+UNCLEAR = Doubt("typed_unclear", True)
+NEGATION, REPORT = Doubt("typed_negation", False), Doubt("typed_report", False)
+CORRECTION, ALTERNATIVE = Doubt("typed_correction", False), Doubt("typed_several_moves", False)
+LATER, RULES_QUESTION = HEDGE._replace(may_propose=False), QUESTION._replace(may_propose=False)
+
+_SIGNS = {
+    "negation": NEGATION,
+    "later": LATER,
+    "report": REPORT,
+    "what": RULES_QUESTION,
+    "question": QUESTION,
+    "ask": QUESTION,
+    "hedge": HEDGE,
+    "condition": HEDGE,
+    "restriction": HEDGE,
+}
+_FEW_UNKNOWN = 2
 
 
-def _doubt_after(words: Words, *, is_about_move: bool, starts_paragraph: bool) -> str | None:
-    has_piece = any(map(known.names_a_piece, words))
-    if PATTERNS["correcting"].search(" ".join(words)) or (has_piece and not WORDS["changes"].isdisjoint(words)):
-        return CORRECTION
-    changes_subject = (
-        starts_paragraph and not (has_piece or is_about_move) and not WORDS["anybody"].isdisjoint(words[:2])
-    )
-    if words[0] in WORDS["condition_openers"] and not changes_subject:
-        return HEDGE
-    if "move" in words and words[0] in ("that", "this", "thats"):
-        return doubt_within(words)
-    if words[0] in WORDS["pointing_openers"] and "i" in words and not WORDS["hypothetical"].isdisjoint(words):
-        return HEDGE
-    if not (is_about_move or has_piece):
-        return None
-    # A move is often followed by its reason: 'You took my card. I need the red for the next one.'
-    doubt = doubt_within([word for word in words if word != "next"])
-    return None if doubt == REPORT and not known.REPORTING_VERBS.isdisjoint(words) else doubt
+def own_doubts(clause: Clause, before: Clause | None) -> list[Doubt]:
+    """Those in the clause, and those that carry over from the one before it in the sentence."""
+    doubts = [doubt for sign, doubt in _SIGNS.items() if clause.has(sign)]
+    start = next((index for index, word in enumerate(clause.words) if word.has(*VERBS, *PIECES)), 0)
+    lead = clause.words[: start + 1]
+    if any_has(lead, "other", "condition", "reason") or (clause.has("past") and clause.unknown):
+        doubts.append(REPORT)
+    elif clause.has("past", "other", "copula") and not clause.has("cost", "reserved", "move"):
+        doubts.append(REPORT._replace(may_propose=True))
+    if clause.unknown:
+        doubts.append(UNCLEAR._replace(may_propose=clause.unknown <= (3 if clause.verb else 1)))
+    if before and before.sentence is clause.sentence and not clause.link.has("but", "so"):
+        is_subjectless = clause.link.has("and") and not any_has(lead, "self")
+        if before.has("report") or (before.has("later") and not before.has(*PIECES) and not before.unknown):
+            doubts.append(REPORT)
+        elif is_subjectless and before.has("other", "past", "later", "negation", "hedge", "ask", "what"):
+            doubts.append(REPORT._replace(may_propose=True))
+        elif clause.link.has("colon") and before.unknown and not before.has("move", "greeting", "self"):
+            doubts.append(UNCLEAR)
+    return doubts
 
 
-def doubt_above(before: Sentence, move: Sentence) -> str | None:
-    """What puts a move in doubt in a line above it that runs on into it."""
-    if before.is_closed or before.is_small_print:
-        return None
-    words = before.words or [":"]
-    is_unfinished = words[-1] in WORDS["unfinished_endings"]
-    if before.is_remark:
-        return REPORT if is_unfinished and not move.starts_paragraph else None
-    if words[-1] == ":":
-        return doubt_within(words) if is_heading(words) else REPORT
-    if is_unfinished and not PATTERNS["own_wish"].search(" ".join(words)):
-        return doubt_within(words) or REPORT
-    if move.starts_paragraph or words[0] in ("hope", "how"):
-        return None
-    return doubt_within(words if is_unfinished else [words[0], words[-1]])
+def nearby_doubts(order: Sequence[Clause], clauses: Sequence[Clause]) -> Iterator[Doubt]:
+    """Those in the clauses that are no part of the order. Chat has its own ifs and nots, so it takes more."""
+    first, own = clauses.index(order[0]), set(order)
+    sentences = {id(clause.sentence) for clause in order}
+    for index, clause in enumerate(clauses):
+        is_same_sentence = id(clause.sentence) in sentences
+        if clause in own or (clause.sentence.is_small_print and not is_same_sentence):
+            continue
+        if is_same_sentence and clause.has("condition", "restriction"):
+            yield RULES_QUESTION if clause.has("question") else HEDGE
+        elif index < first:
+            yield from _doubts_before(clause, is_same_sentence=is_same_sentence)
+        else:
+            is_alone = all(other.sentence is not clause.sentence for other in clauses[index + 1 : index + 2])
+            yield from _doubts_after(clause, is_same_sentence=is_same_sentence, is_alone=is_alone)
 
 
-def doubt_below(move: Sentence, after: Sentence) -> UnreadableMove | None:
-    """What puts a move in doubt in a line below it that reads as more of the same sentence."""
-    if move.is_closed or after.starts_paragraph or after.is_small_print or not after.text[0].islower():
-        return None
-    first = after.words[0]
-    if len(after.words) == 1 and get_close_matches(first[:20], known.COLOUR_WORDS, cutoff=0.8):
-        return UnreadableMove("not_a_colour", word=shortened(first))
-    return UnreadableMove(HEDGE) if first in WORDS["hedges"] - {"hope"} or first in ("as", "is", "was") else None
+def _doubts_before(clause: Clause, *, is_same_sentence: bool) -> Iterator[Doubt]:
+    if clause.has("warning"):
+        yield CORRECTION
+    elif clause.has(*PIECES):
+        return
+    elif clause.has("introduction"):
+        yield from (doubt for sign, doubt in _SIGNS.items() if clause.has(sign) and sign != "what")
+        yield from [REPORT] if clause.has("past") else []
+    elif not clause.unknown and not clause.has("other", "social", "what", *VERBS):
+        signs = ("hedge", "later", "condition", "report", *(("negation",) if clause.has("move") else ()))
+        yield from [HEDGE] if clause.has(*signs) or (is_same_sentence and clause.has("ask")) else []
 
 
-def is_heading(words: Words) -> bool:
-    """Whether words before a colon present the writer's own move, as 'Here is my move' does."""
-    own = word_set(", : ok okay so right well here heres is goes my mine me for this move turn go the it now")
-    return words[0] in known.GREETINGS or all(word in own or word.isdigit() for word in words)
+def _doubts_after(clause: Clause, *, is_same_sentence: bool, is_alone: bool) -> Iterator[Doubt]:
+    requests = {name for word in clause.words for name in word.classes.get("request", "").split()}
+    is_bare = clause.unknown <= sum(word.has("request") and word.is_unknown for word in clause.words)
+    # With no subject of its own, as in 'Is that allowed?' or 'Maybe.', a clause can only be about the move.
+    points_back = any_has(clause.words[-1:], "pointer") or clause.has("move", *PIECES)
+    is_about_move = is_bare or (points_back and clause.unknown <= _FEW_UNKNOWN)
+    is_of_others = clause.has("other") and not clause.has("move")
+    if clause.has("retraction", "warning") or (is_bare and requests & {"resign", "stop", "undo"}):
+        yield CORRECTION
+    elif clause.has("correction") and (is_about_move or clause.has(*PIECES)) and not is_of_others:
+        yield CORRECTION._replace(may_propose=not (is_bare or clause.has(*PIECES)))
+    elif clause.has("refusal") and is_bare and not clause.has("other"):
+        yield CORRECTION
+    elif any_has(clause.words[:1], "or") and (is_about_move or is_same_sentence):
+        yield ALTERNATIVE._replace(may_propose=not clause.has(*PIECES))
+    elif clause.has("restriction") or (any_has(clause.words[:1], "condition") and is_alone and clause.unknown <= 2):
+        yield HEDGE
+    elif is_same_sentence and any_has(clause.words[:1], "hedge", "copula", "report") and not clause.has("question"):
+        yield from [] if clause.has("say") else [HEDGE]
+    elif clause.has("reason") or (clause.has("later", "past") and clause.has(*PIECES, *VERBS)):
+        return
+    elif is_about_move and not is_of_others and not (clause.has("social") and not clause.has("question")):
+        signs = (*_SIGNS, *(("past",) if clause.has("move") else ()))
+        yield from [QUESTION if clause.has("question") else HEDGE] if clause.has(*signs) else []

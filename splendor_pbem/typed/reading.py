@@ -1,16 +1,21 @@
-"""Finding the one clear move or request among all the sentences of a text."""
+"""Reading a whole text: the move, the proposal or the request in it."""
+
+from contextlib import suppress
 
 from msgspec.structs import replace
 
 from splendor_pbem.refusals import Refusal
-from splendor_pbem.rules import Move, Position, UnreadableMove, new_game
+from splendor_pbem.rules import Move, Position, UnreadableMove, read_move
 from splendor_pbem.text import shortened
-from splendor_pbem.typed.doubts import MOVE_AND_REQUEST, REPORT, doubt_above, doubt_below, doubt_nearby
-from splendor_pbem.typed.intents import hints_at_a_move, is_three_colours, move_words, request_in
-from splendor_pbem.typed.phrases import read_phrases
+from splendor_pbem.typed.choosing import find_order, find_plan, is_attempt
+from splendor_pbem.typed.clauses import Clause, clauses_of
+from splendor_pbem.typed.orders import Certainty, is_open
+from splendor_pbem.typed.requests import read_request
 from splendor_pbem.typed.results import Reading, Request
-from splendor_pbem.typed.sentences import Sentence, split_sentences
-from splendor_pbem.typed.vocabulary import GREETINGS, REPORTING_VERBS
+from splendor_pbem.typed.sentences import Sentence, split_text, with_slips
+from splendor_pbem.typed.tokens import colours_in
+from splendor_pbem.typed.vocabulary import vocabulary_of
+from splendor_pbem.typed.words import any_has
 
 TEXT_LIMIT = 20_000
 QUOTE_LIMIT = 200
@@ -19,77 +24,86 @@ QUOTE_LIMIT = 200
 def read_typed(
     text: str, position: Position | None, *, unfinished: Move | None = None, language: str = "en"
 ) -> Reading:
-    """What a person's own words ask for, given the mover's view of the position. Never raises."""
+    """What a person's own words ask for. Never raises.
+
+    `position` is the writer's view, with the writer as the mover. Without one, no move is read. `unfinished` is the
+    move that an open question is about, which a choice alone completes.
+    """
     if len(text) > TEXT_LIMIT:
         return Reading(fault=UnreadableMove("typed_too_long", limit=TEXT_LIMIT), is_attempt=True)
-    sentences = split_sentences(text)
-    remarks = tuple(sentence.text for sentence in sentences if sentence.is_remark and sentence.text)
-    reading = _read_sentences(sentences, position or new_game(seed=0))
+    if position and len(text) <= QUOTE_LIMIT and len(text.strip().splitlines()) == 1:
+        with suppress(Refusal):
+            return Reading(move=read_move(text, position), understood=shortened(text, QUOTE_LIMIT), is_attempt=True)
+    sentences, remarks = split_text(text, vocabulary_of(language))
+    clauses = _clauses(sentences)
+    try:
+        reading = _read_plan(clauses, position) or _read_move(sentences, clauses, position, unfinished)
+        if not (reading.move or reading.proposal or reading.request) and (request := read_request(clauses, text)):
+            reading = Reading(request=request, understood=_quoted([each for each in clauses if each.has("request")]))
+    except Refusal as refusal:
+        reading = _unclear(refusal, clauses)
     if reading == Reading() and not remarks:
         return Reading(fault=UnreadableMove("typed_no_move"))
     return replace(reading, remarks=remarks)
 
 
-def _read_sentences(sentences: list[Sentence], position: Position) -> Reading:
-    words: list[str] = []
-    stated: list[Sentence] = []
-    chat: list[tuple[Sentence, bool]] = []
-    requests: dict[str, Sentence] = {}
-    for before, sentence in zip([None, *sentences], sentences, strict=False):
-        if sentence.is_remark:
-            continue
-        if request := request_in(sentence):
-            requests[request] = sentence
-            continue
-        try:
-            phrase = move_words(sentence)
-        except UnreadableMove as refusal:
-            return _unclear(refusal, [*stated, sentence])
-        if phrase is None:
-            if stated and stated[-1] is before and (fault := doubt_below(stated[-1], sentence)):
-                return _unclear(fault, [*stated, sentence])
-            chat.append((sentence, bool(stated)))
-            continue
-        if before and not (stated and stated[-1] is before) and (doubt := _doubt_before_move(before, sentence)):
-            return _unclear(UnreadableMove(doubt), [before, sentence])
-        stated.append(sentence)
-        words += phrase
-    if not stated:
-        return _without_move(requests, [sentence for sentence, _ in chat])
-    if requests:
-        return _unclear(UnreadableMove(MOVE_AND_REQUEST), [*stated, *requests.values()])
-    for sentence, follows_move in chat:
-        if doubt := doubt_nearby(sentence, follows_move=follows_move):
-            return _unclear(UnreadableMove(doubt), [*stated, sentence] if follows_move else [sentence, *stated])
+def _clauses(sentences: list[Sentence]) -> list[Clause]:
+    return [clause for sentence in sentences for clause in clauses_of(sentence)]
+
+
+def _read_plan(clauses: list[Clause], position: Position | None) -> Reading | None:
+    start = next((index for index, clause in enumerate(clauses) if any_has(clause.words[:1], "plan")), None)
+    if start is None or clauses[start].unknown or any(map(is_attempt, clauses[:start])):
+        return None
+    own = [each for each in clauses[start:] if each.sentence.paragraph == clauses[start].sentence.paragraph]
+    if any(map(is_attempt, clauses[start + len(own) :])):
+        own = clauses[start:]
+    return Reading(request=Request("plan", steps=find_plan(own, position) if position else ()), understood=_quoted(own))
+
+
+def _read_move(
+    sentences: list[Sentence], clauses: list[Clause], position: Position | None, unfinished: Move | None
+) -> Reading:
+    if position is None:
+        return _unclear(UnreadableMove("typed_no_move"), clauses) if any(map(is_attempt, clauses)) else Reading()
+    reading = _read_clauses(clauses, position, unfinished)
+    if reading.move and is_open(reading.move, position):
+        return reading
+    second_best = None
+    for variant in with_slips(sentences):
+        other = _read_clauses(_clauses(variant), position, unfinished)
+        if other.move and is_open(other.move, position):
+            return replace(other, move=None, proposal=other.move, is_interpreted=True)
+        second_best = second_best or (other if other.proposal else None)
+    return reading if reading.proposal else second_best or reading
+
+
+def _read_clauses(clauses: list[Clause], position: Position, unfinished: Move | None) -> Reading:
     try:
-        return Reading(move=read_phrases(words, position), understood=_quoted(stated), is_attempt=True)
+        found = find_order(clauses, position, unfinished)
     except Refusal as refusal:
-        return _unclear(refusal, stated)
-
-
-def _doubt_before_move(before: Sentence, move: Sentence) -> str | None:
-    runs_on = not (before.is_closed or move.starts_paragraph or before.is_remark)
-    # Colours with no verb could be the end of any sentence.
-    if runs_on and is_three_colours(move.words) and before.words[0] not in GREETINGS and before.words[-1] != ":":
-        return REPORT
-    return doubt_above(before, move)
-
-
-def _without_move(requests: dict[str, Sentence], chat: list[Sentence]) -> Reading:
-    if len(requests) > 1:
-        return Reading(understood=_quoted([*requests.values()]), fault=UnreadableMove("typed_several_requests"))
-    if requests:
-        return Reading(request=Request(next(iter(requests))), understood=_quoted([*requests.values()]))
-    if hints := [sentence for sentence in chat if hints_at_a_move(sentence)]:
-        return _unclear(
-            UnreadableMove(REPORT if REPORTING_VERBS.intersection(hints[0].words) else "typed_no_move"), hints
+        return _unclear(refusal, clauses)
+    if found is None:
+        is_bare_verb = any(
+            each.has("take", "buy", "reserve") and each.unknown + len(each.words) == 1 for each in clauses
         )
-    return Reading()
+        return Reading(fault=UnreadableMove("typed_no_move"), is_attempt=True) if is_bare_verb else Reading()
+    (move, certainty), used, doubts = found
+    reading = Reading(is_interpreted=certainty != Certainty.PLAIN, understood=_quoted(used), is_attempt=True)
+    is_lone_colour = not used[0].verb and move.take is not None and move.take.total == 1 and not move.returned
+    if not doubts and certainty != Certainty.GUESSED and not is_lone_colour:
+        return replace(reading, move=move)
+    if all(doubt.may_propose for doubt in doubts) and is_open(move, position):
+        return replace(reading, proposal=move, is_interpreted=True)
+    code = min(doubts, key=lambda doubt: doubt.may_propose).code if doubts else "typed_unclear"
+    return _unclear(UnreadableMove(code), clauses)
 
 
-def _unclear(fault: Refusal, sentences: list[Sentence]) -> Reading:
-    return Reading(understood=_quoted(sentences), fault=fault, is_attempt=True)
+def _unclear(fault: Refusal, clauses: list[Clause]) -> Reading:
+    about = list(filter(is_attempt, clauses))
+    colours = colours_in([word for clause in about for word in clause.words])
+    return Reading(understood=_quoted(about), fault=fault, is_attempt=bool(about), colours=colours)
 
 
-def _quoted(sentences: list[Sentence]) -> str:
-    return shortened(" / ".join(sentence.text for sentence in sentences), QUOTE_LIMIT)
+def _quoted(clauses: list[Clause]) -> str:
+    return shortened(" / ".join(dict.fromkeys(clause.sentence.text for clause in clauses)), QUOTE_LIMIT)

@@ -1,56 +1,86 @@
-"""The words that the reader knows, from en.toml."""
+"""The words that the reader knows: a language's file, laid over the English one."""
 
 import re
-from collections.abc import Sequence
+import tomllib
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from functools import cache
+from importlib.resources import files
 
-from splendor_pbem.resources import WordFile
-from splendor_pbem.rules import Colour
+from msgspec import Struct
 
-Words = Sequence[str]
+from splendor_pbem.rules.gems import COLOUR_NAMED
 
-_ENGLISH = WordFile("typed/en.toml")
-WORDS, PATTERNS = _ENGLISH.words, _ENGLISH.patterns
+#: A word's classes, each with its value if it has one: {"colour": "red"}.
+Classes = Mapping[str, str]
+Key = tuple[str, ...]
 
-
-def word_set(words: str) -> frozenset[str]:
-    return frozenset(words.split())
-
-
-def rewritten(words: Words, table: str) -> list[str]:
-    text = " ".join(words)
-    for wording, plain in _ENGLISH.tables[table].items():
-        text = re.sub(wording, plain, text)
-    return text.split()
-
-
-def _meanings(table: str) -> dict[str, str]:
-    return {word: meaning for meaning, words in _ENGLISH.tables[table].items() for word in words.split()}
+COLOUR_WORDS = COLOUR_NAMED
+_FILES = {file.name.removesuffix(".toml"): file for file in files(__package__).iterdir() if file.name.endswith(".toml")}
+_MISSPELLABLE = ("colour", "take", "buy", "reserve", "return", "deck", "level", "card", "token", "noble", "reserved")
+_UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
+# Each character of a script without spaces is a part by itself, and the longest known run of parts is a word.
+_PART = re.compile(rf"#[0-9]+|[0-9]+|[{_UNSPACED}]|[^\W\d_{_UNSPACED}]+|\S")
+_INVISIBLE = dict.fromkeys(map(ord, "'’‘`ʼ´\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufe0f"))
 
 
-COLOUR_WORDS = {word: Colour[name.upper()] for word, name in _meanings("colours").items()}
-COUNTS = {str(count): count for count in range(1, 100)} | {word: int(n) for word, n in _meanings("counts").items()}
-TOKEN_NOUNS = WORDS["token_nouns"]
-JOINERS = WORDS["joiners"]
-
-ACTIONS, CHOICES = _meanings("actions"), _meanings("choices")
-VERBS = ACTIONS | CHOICES
-REQUESTS: dict[str, str] = _ENGLISH.tables["requests"]
-REPORTING_VERBS = WORDS["reporting_verbs"]
-
-GREETINGS = WORDS["greetings"]
-THANKS = WORDS["thanks"]
-#: What may start a clause of chat after a move.
-CLOSERS = THANKS | word_set("good gl gg your over sent sorry have see nice well because enjoy lol haha bye")
-POLITE = WORDS["polite"]
-
-KNOWN = frozenset[str]().union(
-    *(COLOUR_WORDS, COUNTS, TOKEN_NOUNS, JOINERS, VERBS, REPORTING_VERBS, POLITE),
-    *(WORDS[kind] for kind in word_set("false_colours negations hedges reports question_words changes small_words")),
-)
-
-_PLACE = re.compile(r"[0-9][a-z]|[a-dnr][0-9]|#[0-9]{1,2}")
+class Vocabulary(Struct, frozen=True):
+    classes: dict[Key, Classes]
+    #: Short forms, and what they stand for.
+    abbreviations: dict[Key, Key]
+    #: Real words that may have been meant as others, such as those of autocorrect.
+    slips: dict[Key, Key]
+    #: The words of a move, under each spelling that lacks at most one letter.
+    near: dict[str, set[str]]
+    longest: int
 
 
-def names_a_piece(word: str) -> bool:
-    """A colour or a place, or a near miss such as 'purple' or '4e'."""
-    return word in COLOUR_WORDS or word in WORDS["false_colours"] or bool(_PLACE.fullmatch(word))
+def parts_of(text: str) -> list[re.Match[str]]:
+    """Runs of letters, runs of digits and single marks, without accents, apostrophes or full-width forms."""
+    letters = unicodedata.normalize("NFKD", text.translate(_INVISIBLE))
+    return list(_PART.finditer("".join(each for each in letters if not unicodedata.combining(each))))
+
+
+def shortenings(word: str) -> set[str]:
+    return {word, *(word[:index] + word[index + 1 :] for index in range(len(word)))}
+
+
+def vocabulary_of(language: str) -> Vocabulary:
+    return _load(language if language in _FILES else "en")
+
+
+@cache
+def _load(language: str) -> Vocabulary:
+    classes: dict[Key, Classes] = {}
+    abbreviations: dict[Key, Key] = {}
+    slips: dict[Key, Key] = {}
+    for name in dict.fromkeys(("en", language)):
+        tables = tomllib.loads(_FILES[name].read_text("utf-8"))
+        own: dict[Key, dict[str, str]] = defaultdict(dict)
+        for word_class, entry in tables["words"].items():
+            for value, listed in (entry if isinstance(entry, dict) else {"": entry}).items():
+                for key in _keys(listed):
+                    own[key][word_class] = f"{own[key].get(word_class, '')} {value}".strip()
+        classes |= own
+        for table, found in (("abbreviations", abbreviations), ("slips", slips)):
+            found |= {key: _key(meant) for meant, listed in tables.get(table, {}).items() for key in _keys(listed)}
+    near: dict[str, set[str]] = defaultdict(set)
+    for (word, *more), known in classes.items():
+        if not more and len(word) >= 3 and known.keys() & _MISSPELLABLE and not known.keys() & {"past", "other"}:
+            for spelling in shortenings(word):
+                near[spelling].add(word)
+    return Vocabulary(classes, abbreviations, slips, dict(near), max(map(len, classes)))
+
+
+def _key(text: str) -> Key:
+    return tuple(part[0].casefold() for part in parts_of(text))
+
+
+def _keys(listed: str) -> Iterator[Key]:
+    """'on/off it, up' is 'on it', 'off it' and 'up'."""
+    for entry in filter(str.strip, listed.split(",")):
+        keys: list[Key] = [()]
+        for word in entry.split():
+            keys = [key + _key(choice) for key in keys for choice in word.split("/")]
+        yield from keys

@@ -1,0 +1,179 @@
+"""Finding the one order among the clauses of a text, and how sure it is."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from splendor_pbem.refusals import Refusal
+from splendor_pbem.rules import Move, Position, UnreadableMove, visitors
+from splendor_pbem.rules.moves import excess
+from splendor_pbem.text import shortened
+from splendor_pbem.typed.clauses import Clause
+from splendor_pbem.typed.doubts import HEDGE, UNCLEAR, Doubt, nearby_doubts, own_doubts
+from splendor_pbem.typed.orders import Certainty, Order, is_choice, is_open, read_action, with_choice
+from splendor_pbem.typed.tokens import colours_in
+from splendor_pbem.typed.words import CARD_WORDS, PIECES, VERBS, any_has
+
+_MOST_CLAUSES = 40
+
+
+class Found(NamedTuple):
+    order: Order
+    clauses: list[Clause]
+    doubts: list[Doubt]
+
+
+def find_order(clauses: list[Clause], position: Position, unfinished: Move | None) -> Found | None:
+    """None if nothing is about a move. Raises a Refusal for an attempt that can't be read."""
+    doubts = {
+        clause: own_doubts(clause, before)
+        for before, clause in zip([None, *clauses], clauses, strict=False)
+        if is_attempt(clause) or (unfinished and _is_bare_answer(clause))
+    }
+    if len(doubts) > _MOST_CLAUSES:
+        raise UnreadableMove("typed_several_moves")
+    meant = [clause for clause in doubts if all(doubt.may_propose for doubt in doubts[clause])]
+    # 'Ruby Green' under a move is a signature.
+    meant = [clause for clause in meant if not clause.is_name or _is_legal(clause, position)] or meant
+    if not meant:
+        if doubts:
+            raise _refusal(*next(iter(doubts.items())))
+        return None
+    actions = [clause for clause in meant if not is_choice(clause)]
+    choices = [clause for clause in meant if is_choice(clause) and (clause.verb or not clause.unknown)]
+    if unfinished and not any(_is_new_order(clause, unfinished, position) for clause in actions):
+        used = [clause for clause in meant if not clause.unknown] or meant
+        order, extra = _completed(unfinished, used, position), []
+    elif actions:
+        order, used, extra = _chosen(actions, doubts, clauses, position)
+        for clause in choices:
+            order = with_choice(order, clause, position)
+        used += choices
+    elif any(clause.has("colour") and clause.verb == "take" for clause in choices):
+        order, used, extra = read_action(choices[0], position), choices, []
+    else:
+        raise UnreadableMove("typed_action_missing")
+    extra += [doubt for clause in used for doubt in doubts[clause]]
+    if _needs_quiet(used, clauses):
+        extra.append(UNCLEAR)
+    return Found(order, used, [*extra, *nearby_doubts(used, clauses)])
+
+
+def find_plan(clauses: Sequence[Clause], position: Position) -> tuple[Move, ...]:
+    """The steps of a plan, which need not be legal yet. Raises a Refusal."""
+    steps: list[Order] = []
+    for clause in clauses:
+        if clause.has("retraction", "correction") or (clause.has("condition") and clause.has("other", *PIECES)):
+            raise UnreadableMove("typed_plan_unclear")
+        if not clause.is_about_pieces or clause.is_name:
+            continue
+        if clause.unknown or clause.has("negation", "other", "past", "question"):
+            raise UnreadableMove("typed_plan_unclear")
+        if steps and is_choice(clause):
+            steps[-1] = with_choice(steps[-1], clause, position)
+            continue
+        if steps and not clause.verb and clause.has("place"):
+            clause.classes.add("reserve" if steps[-1].move.reserve else "buy")
+        steps.append(read_action(clause, position))
+    if any(step.certainty == Certainty.GUESSED for step in steps):
+        raise UnreadableMove("typed_plan_unclear")
+    return tuple(step.move for step in steps)
+
+
+def is_attempt(clause: Clause) -> bool:
+    is_footer = clause.sentence.is_small_print and clause.unknown
+    is_specific = clause.has(*VERBS, "colour", "odd_colour", "initial", "place") or not clause.unknown
+    is_vague = clause.classes & set(PIECES) == {"all"} and (bool(clause.unknown) or not clause.has("take"))
+    is_signature = clause.is_name and clause.unknown and not any(word.slip and word.is_unknown for word in clause.words)
+    return clause.is_about_pieces and is_specific and not (is_footer or is_vague or is_signature)
+
+
+def _refusal(clause: Clause, doubts: list[Doubt]) -> Refusal:
+    doubt = next(doubt for doubt in doubts if not doubt.may_propose)
+    if doubt.code == UNCLEAR.code:
+        word = next(word for word in clause.words if word.is_unknown)
+        return UnreadableMove("typed_unknown_word", word=shortened(word.text))
+    return UnreadableMove(doubt.code)
+
+
+def _move_of(clause: Clause, position: Position) -> Move | None:
+    with suppress(Refusal):
+        return read_action(clause, position).move
+    return None
+
+
+def _is_legal(clause: Clause, position: Position) -> bool:
+    move = _move_of(clause, position)
+    return move is not None and is_open(move, position)
+
+
+def _chosen(
+    actions: list[Clause], doubts: dict[Clause, list[Doubt]], clauses: list[Clause], position: Position
+) -> tuple[Order, list[Clause], list[Doubt]]:
+    """The order that stands out, its clauses, and the doubts that the others raise."""
+
+    def strength(clause: Clause) -> tuple[bool, bool, bool]:
+        return not doubts[clause], clause.verb not in ("", "choose"), bool(clause.verb) or _is_legal(clause, position)
+
+    changes = [index for index, clause in enumerate(clauses) if clause.has("retraction", "correction", "refusal")]
+    last = actions[-1]
+    if len(actions) > 1 and any(clauses.index(actions[-2]) < index <= clauses.index(last) for index in changes):
+        if _is_legal(last, position) and not last.unknown:
+            return read_action(last, position), [last], [HEDGE]
+    if len(actions) > 1 and all(colours_in(clause.words).total == 1 for clause in actions):
+        whole = Clause(last.sentence, last.link)
+        whole.add(*(word for clause in actions for word in clause.words))
+        if not whole.has(*CARD_WORDS, "or") and _is_legal(whole, position):
+            return read_action(whole, position), list(actions), [UNCLEAR]
+    best = max(actions, key=strength)
+    order = read_action(best, position)
+    same = [clause for clause in actions if clause is best or _move_of(clause, position) == order.move]
+    rivals = [clause for clause in actions if clause not in same and _is_rival(clause, doubts[clause])]
+    if any(strength(clause) == strength(best) for clause in rivals):
+        raise UnreadableMove("typed_several_moves")
+    return (
+        order,
+        [best, *(clause for clause in same if clause is not best and not doubts[clause])],
+        [UNCLEAR][: len(rivals)],
+    )
+
+
+def _is_rival(clause: Clause, doubts: list[Doubt]) -> bool:
+    """It could be a second order, where other talk of pieces gives a reason or tells of the game."""
+    if clause.has("past", "copula") or not (clause.verb or not clause.unknown or any(w.slip for w in clause.words[:1])):
+        return False
+    return not (clause.verb and clause.words[0].is_unknown)
+
+
+def _needs_quiet(used: list[Clause], clauses: list[Clause]) -> bool:
+    """Colours with no verb, or with a vague one, are an order only where they can't be part of the chat."""
+    main = used[0]
+    if main.verb not in ("", "choose") or is_choice(main):
+        return False
+    chat = [clause for clause in clauses if clause.is_chat and clause not in used]
+    if main.verb or any_has(main.sentence.words, "please", "token", "move"):
+        return any(clause.sentence is main.sentence for clause in chat) and not main.link.has("so", "but", "colon")
+    return bool(chat) or any(word.is_inferred for word in main.words)
+
+
+def _is_bare_answer(clause: Clause) -> bool:
+    counts = [word for word in clause.words if word.has("number", "ordinal", "side") and not word.has("filler")]
+    return bool(counts) and not clause.unknown and not clause.has("social")
+
+
+def _is_new_order(clause: Clause, unfinished: Move, position: Position) -> bool:
+    if clause.verb in ("", "choose") and not clause.has(*CARD_WORDS):
+        return colours_in(clause.words).total == 3 != excess(position, unfinished) and _is_legal(clause, position)
+    return clause.has(*PIECES, "pass", "card")
+
+
+def _completed(unfinished: Move, clauses: list[Clause], position: Position) -> Order:
+    order = Order(unfinished, Certainty.PLAIN)
+    for clause in clauses:
+        owes = excess(position, unfinished) > order.move.returned.total
+        is_return = clause.has("colour", "initial") and (owes or len(visitors(position, unfinished)) < 2)
+        kind = "" if is_choice(clause) else "return" if is_return else "noble"
+        order = with_choice(order, clause, position, kind=kind)
+    if order.move == unfinished:
+        raise UnreadableMove("typed_no_move")
+    return order

@@ -1,0 +1,125 @@
+"""Cutting a sentence into clauses. A verb and all that it names make one clause, commas or not."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from splendor_pbem.typed.sentences import Sentence
+from splendor_pbem.typed.words import ACTIONS, PIECES, VERBS, Word, any_has
+
+_LINKS = ("comma", "colon", "and", "but", "so")
+_OPENERS = ("condition", "reason", "or", "retraction")
+_DETAILS = ("number", "ordinal", "slot", "card", "side", "token", "each", "cost")
+
+
+@dataclass(eq=False)
+class Clause:
+    sentence: Sentence
+    #: The word or mark that links it to the clause before.
+    link: Word
+    words: list[Word] = field(default_factory=list)
+    classes: set[str] = field(default_factory=set)
+    #: How many of its words are not known.
+    unknown: int = 0
+
+    def add(self, *words: Word) -> None:
+        for word in words:
+            self.words.append(word)
+            self.classes.update(word.classes)
+            self.unknown += word.is_unknown
+
+    def has(self, *classes: str) -> bool:
+        return not self.classes.isdisjoint(classes)
+
+    @property
+    def verb(self) -> str:
+        """The most exact of its verbs, or an empty string."""
+        return next((verb for verb in ("return", "pay", *ACTIONS) if verb in self.classes), "")
+
+    @property
+    def is_about_pieces(self) -> bool:
+        is_bare_verb = self.has("pass") or (self.has(*VERBS) and self.has("card", "side", "ordinal"))
+        return self.has(*PIECES) or (is_bare_verb and not self.unknown)
+
+    @property
+    def is_name(self) -> bool:
+        """A signature, or a line of an address."""
+        spelt = [word for word in self.words if not word.has("number", "place", "comma", "and")]
+        return not self.has(*VERBS, "filler") and bool(spelt) and all(word.is_capital for word in spelt)
+
+    @property
+    def is_chat(self) -> bool:
+        """It is about something else, and is no mere greeting, signature or footer."""
+        return bool(self.unknown) and not (self.is_name or self.sentence.is_small_print or self.has("device"))
+
+
+def clauses_of(sentence: Sentence) -> list[Clause]:
+    clauses: list[Clause] = []
+    for part in _corrected(list(_parts(sentence))):
+        if part.has("back") and part.has("colour") and not part.has(*VERBS):
+            part.add(Word("", {"return": ""}))
+        if clauses and _continues(clauses[-1], part):
+            clauses[-1].add(part.link, *part.words)
+        else:
+            clauses.append(part)
+    # A question mark covers the whole sentence, unless its last clause is a question of its own.
+    if clauses and any_has(sentence.words, "question"):
+        is_apart = clauses[-1].has("what", "other") and not clauses[-1].is_about_pieces
+        for clause in clauses[-1:] if is_apart else clauses:
+            clause.classes.add("question")
+    return clauses
+
+
+def _parts(sentence: Sentence) -> Iterator[Clause]:
+    no_link = Word("", {"filler": ""})
+    part, before = Clause(sentence, no_link), no_link
+    gives_back = any_has(sentence.words, "back")
+    for word in sentence.words:
+        if before.has("greeting") and (word.is_unknown or (word.is_capital and word.has("colour"))):
+            word = Word(word.text, {"social": ""})
+        elif word.has("give") and gives_back:
+            word = Word(word.text, {"return": ""})
+        is_after_move = part.has(*PIECES) and part.has(*VERBS)
+        is_link = word.has(*_LINKS) and not (word.has("but") and part.has("all"))
+        if (
+            is_link
+            or word.has(*_OPENERS)
+            or (part.has(*PIECES) and word.has("social", "greeting", "device"))
+            or (is_after_move and word.has(*VERBS, "noble") and not word.has("past"))
+            or (part.has("colour") and word.has("return") and not part.has(*VERBS) and word is not sentence.words[-1])
+        ):
+            if part.words:
+                yield part
+            part = Clause(sentence, word if is_link else no_link if part.words else part.link)
+        if not (is_link or word.has("question")):
+            part.add(word)
+        before = word
+    if part.words or any_has(sentence.words[:1], "question"):
+        yield part
+
+
+def _corrected(parts: list[Clause]) -> Iterator[Clause]:
+    """A typo is put right only where that leaves a part with no unknown word, in a sentence about a move."""
+    is_about_move = any(part.has(*VERBS, *PIECES) for part in parts)
+    for part in parts:
+        words = [new for word in part.words for new in word.corrected or (word,)]
+        may_be_name = len(words) == 1 and part.words[0].is_capital
+        if part.unknown and (is_about_move or len(words) > 1) and not may_be_name:
+            whole = Clause(part.sentence, part.link)
+            whole.add(*words)
+            yield part if whole.unknown else whole
+        else:
+            yield part
+
+
+def _continues(last: Clause, part: Clause) -> bool:
+    if not (part.words and last.has(*VERBS, *PIECES)) or part.link.has("but", "so") or part.words[0].has(*_OPENERS):
+        return False
+    if part.has(*VERBS):
+        # The verb comes last in some languages, and in '2b: buy it'.
+        return not last.has(*VERBS) and not part.has(*PIECES) and not part.unknown
+    if part.has("noble", "negation", "correction", "other", "later", "social") or last.has("pass"):
+        return False
+    if not last.has(*PIECES) and last.unknown:
+        return False
+    first = next((word for word in part.words if not word.has("filler", "number")), part.words[0])
+    return first.has("colour", "odd_colour") if part.unknown else part.has(*PIECES, *_DETAILS)

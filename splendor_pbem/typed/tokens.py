@@ -1,0 +1,63 @@
+"""The tokens that some words name."""
+
+from collections.abc import Sequence
+from itertools import islice, product
+
+from splendor_pbem.rules import Gems, UnreadableMove
+from splendor_pbem.rules.gems import COLOUR_NAMED
+from splendor_pbem.text import shortened
+from splendor_pbem.typed.words import Word, any_has
+
+_MOST_READINGS = 16
+
+
+def colours_in(words: Sequence[Word]) -> Gems:
+    named = (word.classes.get("colour", "") for word in words)
+    return Gems.of(COLOUR_NAMED[name] for name in named if name in COLOUR_NAMED)
+
+
+def read_tokens(words: Sequence[Word]) -> list[Gems]:
+    """Every way to read them, as an initial or a typo may fit two colours. Raises UnreadableMove."""
+    if odd := next((word for word in words if word.has("odd_colour")), None):
+        raise UnreadableMove("not_a_colour", word=shortened(odd.text))
+    amounts, total = _amounts(words)
+    if not amounts:
+        raise UnreadableMove("missing_colour", count=total) if total else UnreadableMove("no_colours")
+    if total and [count for count, _ in amounts] == [1]:
+        amounts = [(total, amounts[0][1])]
+    if total and total != (named := sum(count for count, _ in amounts)):
+        raise UnreadableMove("typed_wrong_total", num=total, named=named)
+    readings = (
+        Gems.of(COLOUR_NAMED[name] for (count, _), name in zip(amounts, names, strict=True) for _ in range(count))
+        for names in islice(product(*(names for _, names in amounts)), _MOST_READINGS)
+    )
+    return list(dict.fromkeys(readings))
+
+
+def _amounts(words: Sequence[Word]) -> tuple[list[tuple[int, list[str]]], int | None]:
+    """Each count with the colours that it may be of, and a count that stands apart, as in '3 tokens: …'."""
+    amounts: list[tuple[int, list[str]]] = []
+    count = total = None
+    for index, word in enumerate(words):
+        before = words[max(0, index - 2) : index]
+        if word.has("colour", "initial"):
+            names = word.classes.get("colour") or word.classes["initial"]
+            amounts.append((1 if count is None else count, names.split()))
+            count = None
+        elif word.has("number"):
+            number = int(word.classes["number"])
+            if len(before) == 2 and before[0].has("colour", "initial") and before[1].has("times"):
+                amounts[-1] = (number, amounts[-1][1])
+            else:
+                total, count = total if count in (None, 1) else count, number
+        elif word.has("each") and count not in (None, 1):
+            raise UnreadableMove("missing_colour", count=count)
+        elif word.has("token", "comma", "colon") and count is not None:
+            total, count = total if count == 1 else count, None
+    if count not in (None, 1):
+        total = count
+    return amounts, total
+
+
+def has_counts(words: Sequence[Word]) -> bool:
+    return any_has(words, "number") or sum(word.has("colour", "initial") for word in words) > 1
