@@ -46,6 +46,7 @@ class Scene(Struct, frozen=True):
     now: datetime | None = None
     #: Oldest first. Spectators get none.
     talk: tuple[SeatRemark, ...] = ()
+    gets_turn_mail: bool = False
     wants_hints: bool = False
     #: The viewer has yet to finish a game.
     is_newcomer: bool = False

@@ -1,6 +1,6 @@
 """The buttons for what a player can do besides moving."""
 
-from splendor_pbem.board.scene import Scene
+from splendor_pbem.board.scene import Absence, Scene
 from splendor_pbem.board.times import span_in_words
 from splendor_pbem.i18n import Text, coded
 from splendor_pbem.table.clock import extra_time
@@ -22,7 +22,8 @@ def table_actions(scene: Scene) -> dict[str, Text]:
     name = scene.names[view.position.mover]
     if view.allowance and view.clock.deadline:
         offered["more-time"] = coded("button_more_time", name=name, span=span_in_words(extra_time(view.allowance)))
-    if view.seat not in view.clock.nudged_by:
+    absence = scene.absences[view.position.mover] if scene.absences else Absence()
+    if view.seat not in view.clock.nudged_by and not (absence.holiday_until or absence.mail_trouble):
         offered["nudge"] = coded("button_nudge", name=name)
     if not view.allowance and scene.now and scene.now - view.opened_at >= SILENCE_BEFORE_CLOCK:
         offered["start-clock"] = coded("button_start_clock", name=name, span=span_in_words(IMPOSED_TURN_TIME))

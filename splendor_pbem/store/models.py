@@ -67,6 +67,8 @@ class Player(Base):
     secret: Mapped[str] = mapped_column(default=new_secret)
     #: Kept in the cookie of each browser that is signed in.
     session_secret: Mapped[str] = mapped_column(default=new_secret)
+    #: The ids of cookies that were signed out, with spaces between.
+    ended_sign_ins: Mapped[str] = mapped_column(server_default="")
     #: They have signed in or played, so the row is not forgotten.
     is_confirmed: Mapped[bool] = mapped_column(default=False, index=True)
     games_finished: Mapped[int] = mapped_column(default=0)
@@ -166,6 +168,8 @@ class Seat(Base):
     was_reminded: Mapped[bool] = mapped_column(default=False)
     #: The organiser typed the address, and so may be shown it.
     shows_address: Mapped[bool]
+    #: It was taken by the shared link, so it is open again if its player declines.
+    came_by_link: Mapped[bool] = mapped_column(default=False, server_default=sa.false())
     notes: Mapped[str] = mapped_column(default="")
     #: For the seat's next turn. One that could not be played stays for that turn, with the reason.
     plan: Mapped[dict[str, Any] | None]
@@ -279,6 +283,18 @@ class Inbound(Base):
     at: Mapped[datetime] = mapped_column(index=True)
     reason: Mapped[str | None]
     raw: Mapped[bytes | None]
+
+
+class FormPost(Base):
+    """A form that has been sent, so that sending it again does nothing more."""
+
+    __tablename__ = "form_posts"
+
+    #: Of the form's id, its address and all its fields.
+    digest: Mapped[str] = mapped_column(primary_key=True)
+    at: Mapped[datetime] = mapped_column(index=True)
+    #: None while it is being handled, and empty once it is forgotten.
+    answer: Mapped[dict[str, Any] | None]
 
 
 class Bookmark(Base):

@@ -52,9 +52,9 @@ def describe_card(all_words: Sequence[Word]) -> Description:
             (found.levels if after.has("level", "deck") else found.columns).add(ordinal)
             # People count rows from either end.
             found.is_guess |= after.has("line") and ordinal != 2
-        elif word.has("top") and not after.has("level", "side") and not after.has("deck"):
-            found.is_deck = True
-        elif word.has("top") and after.has("level") and third.has("number") and not after.has("line"):
+        elif (word.has("top") and not after.has("level", "side") and not after.has("deck")) or (
+            word.has("top") and after.has("level") and third.has("number") and not after.has("line")
+        ):
             found.is_deck = True
         elif word.has("row") and not (word.has("top") and third.has("number")):
             found.levels.add(int(word.classes["row"]))

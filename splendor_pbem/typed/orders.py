@@ -22,7 +22,7 @@ from splendor_pbem.rules.moves import excess, usual_payment
 from splendor_pbem.typed.cards import deck_level, describe_card, matching_cards, named_noble, several_cards
 from splendor_pbem.typed.clauses import Clause
 from splendor_pbem.typed.tokens import colours_in, has_counts, read_tokens
-from splendor_pbem.typed.words import CARD_WORDS, Word, any_has
+from splendor_pbem.typed.words import CARD_WORDS, Word
 
 
 class Certainty(IntEnum):

@@ -78,13 +78,16 @@ def _holiday(me: SignedInPlayer) -> Text:
         preferences.end_holiday(me.id, now())
         return _("Welcome back. Your clocks run again.")
     preferences.take_holiday(me.id, whole_number(posted("days"), "days_not_a_number"), now())
-    return _("Your clocks are stopped, and your tables are being told.")
+    return _("Your clocks are stopped, and your tables can see that.")
 
 
 def _mail(me: SignedInPlayer) -> Text:
     if "resume" in request.form:
         preferences.resume_mail(me.id, now())
         return _("Your emails are on again.")
+    if "stop" in request.form:
+        preferences.stop_mail(me.id, now())
+        return _("Your emails are stopped.")
     if "daily_at" in request.form:
         preferences.choose_daily_mail(me.id, _time_of_day(typed) if (typed := posted("daily_at")) else None, now())
     preferences.choose_mails(me.id, request.form.getlist("topic"), all_receipts="all_receipts" in request.form)

@@ -2,6 +2,7 @@
 
 import ipaddress
 import re
+import secrets
 from contextlib import suppress
 from datetime import datetime
 
@@ -39,9 +40,16 @@ def current_language() -> Language:
 
 def visitor() -> SignedInPlayer | None:
     if "me" not in g:
-        g.me = sign_in.player_for_cookie(session["player"], session["proof"]) if "player" in session else None
+        g.me = (
+            sign_in.player_for_cookie(session["player"], session["proof"], cookie_id()) if "player" in session else None
+        )
     me: SignedInPlayer | None = g.me
     return me
+
+
+def cookie_id() -> str:
+    # Release 1.0 gave its cookies none.
+    return str(session.get("id", "none"))
 
 
 def visitor_id() -> int | None:
@@ -56,7 +64,7 @@ def signed_in() -> SignedInPlayer:
 
 def set_cookie(me: SignedInPlayer) -> None:
     session.clear()
-    session.update(player=me.id, proof=me.proof)
+    session.update(player=me.id, proof=me.proof, id=secrets.token_hex(6))
     session.permanent = True
 
 

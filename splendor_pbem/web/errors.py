@@ -1,6 +1,7 @@
 """Pages for refusals and errors."""
 
 import logging
+import re
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -12,6 +13,7 @@ from splendor_pbem.i18n import Text, _
 from splendor_pbem.refusals import Forbidden, NotFound, Refusal, Stale, TooOften, Unavailable
 from splendor_pbem.services.core.credentials import SpentLink
 from splendor_pbem.web.context import SignInNeeded
+from splendor_pbem.web.forms import earlier_redirect
 from splendor_pbem.web.templating import render
 
 logger = logging.getLogger(__name__)
@@ -64,11 +66,16 @@ def unavailable_page(fault: Unavailable) -> Response:
 
 def http_fault_page(fault: HTTPException) -> Response:
     status = fault.code or 500
+    if isinstance(fault, CSRFError) and (earlier := earlier_redirect()):
+        return earlier
+    if status == 405 and request.method == "GET" and not request.path.startswith("/inbound/"):
+        # A reload of the page that a refused form was answered with.
+        return Response(status=303, headers={"Location": _page_of_form()})
     title, message = _EXPIRED_FORM if isinstance(fault, CSRFError) else _HTTP_ERRORS.get(status, _OTHER_HTTP_ERROR)
     allowed = [(name, value) for name, value in fault.get_headers() if name == "Allow"]
     return Response(render("problem", title=title, message=message), status, allowed)
 
 
 def _page_of_form() -> str:
-    game_id = (request.view_args or {}).get("game_id")
-    return f"/games/{game_id}" if game_id else "/"
+    page = re.match(r"/(games|m)/[\w-]+|/settings|/records", request.path, re.ASCII)
+    return page[0] if page else "/"

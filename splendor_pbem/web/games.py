@@ -21,7 +21,7 @@ def to_game(game_id: str, anchor: str | None = None) -> ResponseReturnValue:
     return go_to("games.board", game_id=game_id, _anchor=anchor)
 
 
-def game_page(game_id: str, error: Text | None = None) -> str:
+def game_page(game_id: str, error: Text | None = None, notice: Text | None = None) -> str:
     me = visitor()
     found = boards.game_for(game_id, me.id if me else None, now())
     if isinstance(found, Lobby):
@@ -39,6 +39,7 @@ def game_page(game_id: str, error: Text | None = None) -> str:
         next_game=waiting[0] if waiting else None,
         may_rematch=organiser().may_invite or found.has_rematch or found.is_against_bots,
         error=error,
+        notice=notice,
     )
 
 

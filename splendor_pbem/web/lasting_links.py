@@ -9,18 +9,18 @@ from splendor_pbem.services.core.keys import Purpose
 from splendor_pbem.services.play import boards, table_actions
 from splendor_pbem.web.context import csrf, now, whole_number
 from splendor_pbem.web.errors import on_refusal
-from splendor_pbem.web.templating import render
+from splendor_pbem.web.templating import go_to, render
 
 pages = Blueprint("lasting_links", __name__)
 csrf.exempt(pages)
 
 
 @pages.route("/back/<token>", methods=["GET", "POST"])
-def reclaim(token: str) -> str:
-    if request.method == "POST":
-        table_actions.reclaim_seat(KeyHolder(token, Purpose.RECLAIM), now())
-    scene, seat = boards.absent_seat(token, now())
-    return render("reclaim", scene=scene, seat=scene.view.seats[seat])
+def reclaim(token: str) -> ResponseReturnValue:
+    if request.method == "POST" and (key := table_actions.reclaim_seat(KeyHolder(token, Purpose.RECLAIM), now())):
+        return go_to("links.board", token=key, done="reclaim")
+    scene, seat, move_key = boards.absent_seat(token, now())
+    return render("reclaim", scene=scene, seat=scene.view.seats[seat], move_key=move_key)
 
 
 @pages.route("/confirm/<token>", methods=["GET", "POST"])

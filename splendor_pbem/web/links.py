@@ -17,8 +17,8 @@ from splendor_pbem.services.core.actors import KeyHolder
 from splendor_pbem.services.play import boards, moves, table_actions
 from splendor_pbem.services.play.boards import LinkedScene
 from splendor_pbem.typed import read_typed
-from splendor_pbem.web.context import csrf, now, posted, visitor
-from splendor_pbem.web.games import to_game
+from splendor_pbem.web.context import csrf, now, posted, visitor, visitor_id
+from splendor_pbem.web.games import game_page, to_game
 from splendor_pbem.web.templating import go_to, render
 
 pages = Blueprint("links", __name__, url_prefix="/m/<token>")
@@ -37,6 +37,8 @@ def board(token: str) -> ResponseReturnValue:
     linked, me = boards.linked_scene(token, now()), visitor()
     if me and me.id == linked.player_id:
         return to_game(linked.scene.game_id)
+    if linked.next_key:
+        return go_to(".board", token=linked.next_key)
     done = DONE.get(request.args.get("done", ""))
     return board_page(token, linked, notice=done or _why_no_move(linked), offers_link=not done)
 
@@ -84,7 +86,7 @@ def confirm(token: str, action: str, error: Text | None = None) -> ResponseRetur
 def play(token: str, action: str) -> ResponseReturnValue:
     remark = posted("say")
     try:
-        is_new = moves.play(KeyHolder(token), None, _posted_move(action, request.form), now(), remark)
+        is_whole = moves.play(KeyHolder(token), None, _posted_move(action, request.form), now(), remark)
     except Stale:
         return _too_late(token)
     except (IllegalMove, UnreadableMove) as fault:
@@ -93,7 +95,7 @@ def play(token: str, action: str) -> ResponseReturnValue:
         raise
     except Refusal as refusal:
         return confirm(token, action, _("Nothing was played. %(cause)s", cause=refusal))
-    return go_to(".board", token=token, done="played-before" if remark and not is_new else None)
+    return go_to(".board", token=token, done=None if is_whole else "played-before")
 
 
 def board_page(
@@ -128,7 +130,10 @@ def _why_no_move(linked: LinkedScene) -> Text | None:
         return _("It is your turn again. Your newest email has the links for it.")
     if not scene.view.seats[linked.seat].is_present:
         return None
-    return _("%(name)s is next. You’ll get an email when it is your turn.", name=scene.names[scene.view.position.mover])
+    name = scene.names[scene.view.position.mover]
+    if scene.gets_turn_mail:
+        return _("%(name)s is next. You’ll get an email when it is your turn.", name=name)
+    return _("%(name)s is next.", name=name)
 
 
 def _too_late(token: str) -> ResponseReturnValue:
@@ -140,6 +145,10 @@ def _too_late(token: str) -> ResponseReturnValue:
         cause = paragraph(_("That turn has already been played, so this link changed nothing."), story)
     else:
         cause = _("This game is over.") if linked.scene.view.ending else _("This link can’t make a move.")
+    if visitor_id() == linked.player_id is not None:
+        return game_page(linked.scene.game_id, notice=cause), 409
+    if linked.next_key:
+        return board_page(linked.next_key, notice=cause), 409
     return board_page(token, linked, notice=paragraph(cause, _why_no_move(linked))), 409
 
 

@@ -1,8 +1,6 @@
 """Before the deal: a new game, invitations, join links and the organiser's changes."""
 
-import secrets
-
-from flask import Blueprint, request
+from flask import Blueprint, request, url_for
 from flask.typing import ResponseReturnValue
 
 from splendor_pbem import bots
@@ -11,6 +9,7 @@ from splendor_pbem.refusals import Refusal
 from splendor_pbem.services.accounts.sign_in import SignedInPlayer
 from splendor_pbem.services.core.setup import OPEN, Entrant, Setup, bot_entrant, read_entrants, read_turn_time
 from splendor_pbem.services.lobby import answers, organising
+from splendor_pbem.services.lobby.organising import LobbyAsSeen
 from splendor_pbem.web.context import (
     csrf,
     current_language,
@@ -22,6 +21,7 @@ from splendor_pbem.web.context import (
     whole_number,
 )
 from splendor_pbem.web.errors import on_refusal
+from splendor_pbem.web.forms import confirm_first
 from splendor_pbem.web.games import game_page, to_game
 from splendor_pbem.web.templating import flash_success, go_to, render
 
@@ -31,14 +31,14 @@ pages = Blueprint("lobby", __name__)
 @pages.get("/new")
 def new_game(error: Text | None = None) -> str:
     known = organising.earlier_opponents(signed_in().id)
-    return render("new_game", known=known, form_id=secrets.token_hex(8), may_invite=organiser().may_invite, error=error)
+    return render("new_game", known=known, may_invite=organiser().may_invite, error=error)
 
 
 @pages.post("/new")
 def create() -> ResponseReturnValue:
     me = signed_in()
     on_refusal(new_game)
-    return to_game(organising.organise(organiser(), _posted_setup(me), now(), posted("own_name"), posted("form_id")))
+    return to_game(organising.organise(organiser(), _posted_setup(me), now(), posted("own_name")))
 
 
 @pages.post("/practice")
@@ -51,17 +51,35 @@ def practice() -> ResponseReturnValue:
 
 @pages.post("/games/<game_id>/seats")
 def arrange(game_id: str) -> ResponseReturnValue:
-    who, change = organiser(), posted("change")
+    change, seen = posted("change"), LobbyAsSeen(organiser(), game_id, request.form.get("version"))
     on_refusal(lambda error: game_page(game_id, error=error))
+    lobby, back = organising.own_lobby(seen), url_for("games.board", game_id=game_id)
     if change == "start":
-        organising.start_without_the_missing(who, game_id, now())
+        if any(seat.state == "invited" for seat in lobby.seats):
+            consequence = _("Those who have not answered yet lose their seats.")
+            confirm_first(_("Start without the others?"), consequence, _("Start the game"), back)
+        organising.start_without_the_missing(seen, now())
     elif change == "cancel":
-        organising.cancel(who, game_id, now())
+        consequence = _("It will not be played, and all invitations are withdrawn.")
+        confirm_first(_("Cancel this game?"), consequence, _("Cancel the game"), back)
+        organising.cancel(seen, now())
     else:
         seat_id = whole_number(posted("seat"), "seat_not_a_number")
-        organising.change_seat(who, game_id, seat_id, change, posted(change), now())
+        for seat in lobby.seats:
+            if (seat.id, seat.state, seat.is_bot) == (seat_id, "accepted", False) and change in (
+                "address",
+                "bot",
+                "open",
+            ):
+                consequence = _(
+                    "They have accepted, and will be told. A link that you shared to join is replaced by a new one."
+                )
+                confirm_first(
+                    _("Give away the seat of %(name)s?", name=seat.name), consequence, _("Give the seat away"), back
+                )
+        organising.change_seat(seen, seat_id, change, posted(change), now())
     if change in ("resend", "address"):
-        flash_success(_("The invitation is on its way."))
+        flash_success(_("We send the invitation, unless that person has turned our emails off."))
     return to_game(game_id)
 
 

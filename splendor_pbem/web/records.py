@@ -13,6 +13,7 @@ from splendor_pbem.rules.files import documents
 from splendor_pbem.services.history import records
 from splendor_pbem.web.context import current_language, now, posted, signed_in
 from splendor_pbem.web.errors import on_refusal
+from splendor_pbem.web.forms import confirm_first
 from splendor_pbem.web.games import to_game
 from splendor_pbem.web.templating import flash_success, go_to, render
 
@@ -67,6 +68,8 @@ def upload() -> ResponseReturnValue:
 
 @pages.post("/records/remove")
 def remove() -> ResponseReturnValue:
-    records.remove_upload(signed_in().id, posted("game"))
+    me, consequence = signed_in(), _("Its replay and its review are deleted, and links to them stop working.")
+    confirm_first(_("Remove this game?"), consequence, _("Remove the game"), "/records")
+    records.remove_upload(me.id, posted("game"))
     flash_success(_("That game is removed."))
     return go_to(".uploads")

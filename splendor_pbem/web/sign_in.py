@@ -1,6 +1,7 @@
 """Signing in and out."""
 
 import re
+from functools import partial
 
 from flask import Blueprint, redirect, request, session
 from flask.typing import ResponseReturnValue
@@ -9,7 +10,7 @@ from splendor_pbem.i18n import _
 from splendor_pbem.services.accounts import sign_in
 from splendor_pbem.services.core.credentials import SpentLink
 from splendor_pbem.services.core.keys import Purpose
-from splendor_pbem.web.context import client, now, posted, set_cookie, signed_in, visitor
+from splendor_pbem.web.context import client, cookie_id, now, posted, set_cookie, signed_in, visitor, visitor_id
 from splendor_pbem.web.errors import on_refusal
 from splendor_pbem.web.templating import flash_success, go_to, render
 
@@ -35,7 +36,7 @@ def ask() -> ResponseReturnValue:
 def enter(token: str) -> ResponseReturnValue:
     try:
         if request.method != "POST":
-            return render("enter", address=sign_in.address_of_link(token, Purpose.SIGN_IN, now()))
+            return render("enter", address=sign_in.address_of_link(token, Purpose.SIGN_IN, now())[0])
         me, leads_to = sign_in.sign_in(token, posted("zone"), now())
     except SpentLink as spent:
         if visitor():
@@ -47,10 +48,12 @@ def enter(token: str) -> ResponseReturnValue:
 
 @pages.route("/address/<token>", methods=["GET", "POST"])
 def new_address(token: str) -> ResponseReturnValue:
-    me = signed_in()
+    address, owner = sign_in.address_of_link(token, Purpose.NEW_ADDRESS, now())
+    page = partial(render, "enter", address=address, is_new=True, asks_old_address=owner != visitor_id())
     if request.method != "POST":
-        return render("enter", address=sign_in.address_of_link(token, Purpose.NEW_ADDRESS, now()), is_new=True)
-    set_cookie(sign_in.change_address(token, me.id, now()))
+        return page()
+    on_refusal(lambda error: page(error=error))
+    set_cookie(sign_in.change_address(token, visitor_id(), posted("old_address"), now()))
     flash_success(_("Your address is changed. Links in emails to the old one no longer work."))
     return go_to("account.settings")
 
@@ -59,6 +62,8 @@ def new_address(token: str) -> ResponseReturnValue:
 def leave() -> ResponseReturnValue:
     if "everywhere" in request.form:
         sign_in.sign_out_everywhere(signed_in().id)
+    elif me := visitor():
+        sign_in.sign_out(me.id, cookie_id())
     session.clear()
     flash_success(_("You are signed out everywhere.") if "everywhere" in request.form else _("You are signed out."))
     return go_to("home.front")

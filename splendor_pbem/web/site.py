@@ -15,7 +15,7 @@ from splendor_pbem.i18n import ENGLISH, Language
 from splendor_pbem.refusals import Refusal, Unavailable
 from splendor_pbem.settings import Settings
 from splendor_pbem.wall_clock import TimeSource, utc_now
-from splendor_pbem.web import trial
+from splendor_pbem.web import forms, trial
 from splendor_pbem.web.context import csrf, current_settings, visitor
 from splendor_pbem.web.errors import http_fault_page, refusal_page, unavailable_page
 from splendor_pbem.web.templating import add_template_helpers
@@ -52,7 +52,10 @@ def attach_site(app: Flask, settings: Settings, clock: TimeSource = utc_now, lan
     # A redirect to tidy a path would be built from the request's host.
     app.url_map.strict_slashes = app.url_map.merge_slashes = False
     add_template_helpers(app.jinja_env)
+    app.jinja_env.globals["new_form_id"] = forms.new_form_id
     csrf.init_app(app)
+    app.before_request(forms.act_once)
+    app.after_request(forms.remember_answer)
     for module in map(import_string, find_modules("splendor_pbem.web")):
         if hasattr(module, "pages"):
             app.register_blueprint(module.pages)

@@ -15,6 +15,7 @@ from splendor_pbem.services.play import moves, table_actions
 from splendor_pbem.web import links
 from splendor_pbem.web.context import csrf, now, posted, signed_in
 from splendor_pbem.web.errors import on_refusal
+from splendor_pbem.web.forms import confirm_first
 from splendor_pbem.web.games import game_page, to_game
 from splendor_pbem.web.templating import flash_success, go_to
 
@@ -77,7 +78,25 @@ def _say(actor: Actor, moment: datetime) -> None:
 
 
 def _save_notes(member: Member, moment: datetime) -> None:
-    table_actions.save_notes(member, posted("notes"))
+    table_actions.save_notes(member, posted("notes"), request.form.get("notes_version"))
+
+
+def _in_shown_turn(act: Callable[[Actor, datetime, int | None], None]) -> TableAction:
+    return lambda actor, moment: act(actor, moment, request.form.get("turn", type=int))
+
+
+@pages.post("/games/<game_id>/table/offer-end")
+def offer_end(game_id: str) -> ResponseReturnValue:
+    member = Member(signed_in().id, game_id)
+    on_refusal(lambda error: game_page(game_id, error))
+    if is_last := table_actions.would_end_at_once(member):
+        consequence = _("Nobody else has to agree, so it ends at once. This can’t be undone.")
+        confirm_first(_("End the game with no score?"), consequence, _("End the game"), f"/games/{game_id}")
+    table_actions.offer_end(member, now())
+    flash_success(
+        _("The game has ended.") if is_last else _("You have agreed to end the game. That happens once everyone has.")
+    )
+    return to_game(game_id)
 
 
 def _resign(member: Member, moment: datetime) -> None:
@@ -87,15 +106,16 @@ def _resign(member: Member, moment: datetime) -> None:
 
 
 _both_routes("say", _say, None)
-_both_routes("more-time", table_actions.give_more_time, _("The deadline has moved, and we are letting them know."))
-_both_routes("nudge", table_actions.nudge, _("Your nudge is on its way."))
-_both_routes("start-clock", table_actions.start_clock, _("The clock starts as soon as our email about it has gone."))
+_both_routes("more-time", _in_shown_turn(table_actions.give_more_time), _("The deadline has moved."))
+_both_routes("nudge", _in_shown_turn(table_actions.nudge), _("Your nudge is on its way."))
+_both_routes(
+    "start-clock",
+    _in_shown_turn(table_actions.start_clock),
+    _("The clock starts as soon as our email about it has gone."),
+)
 _both_routes("reclaim", table_actions.reclaim_seat, _("The seat is yours again."))
 _signed_in_route("notes", _save_notes, _("Your notes are saved."))
 _signed_in_route("resign", _resign, _("You have resigned."))
-_signed_in_route(
-    "offer-end", table_actions.offer_end, _("You have agreed to end the game. That happens once everyone has.")
-)
 _signed_in_route("play-on", table_actions.withdraw_end_offer, _("You have withdrawn your offer."))
 _link_route(
     "sign-in",

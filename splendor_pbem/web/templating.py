@@ -17,7 +17,7 @@ from splendor_pbem.rules.position import RESERVE_LIMIT, TOKEN_LIMIT
 from splendor_pbem.services.accounts.preferences import LONGEST_QUIET_HOURS
 from splendor_pbem.services.core import setup
 from splendor_pbem.services.core.remarks import REMARK_LIMIT
-from splendor_pbem.services.play.table_actions import NOTES_LIMIT
+from splendor_pbem.services.play.table_actions import NOTES_LIMIT, notes_version
 from splendor_pbem.web.context import current_language
 
 _BOT_LEVELS = {"easy": _("Easy"), "medium": _("Medium"), "hard": _("Hard")}
@@ -58,6 +58,7 @@ def add_template_helpers(environment: Environment) -> None:
         LONGEST_QUIET_HOURS=LONGEST_QUIET_HOURS,
     )
     environment.filters.update(
+        notes_version=notes_version,
         in_full=card_in_full,
         day=day_in_words,
         moment=moment_in_words,

@@ -74,6 +74,13 @@ class Visitor:
             return self.open(response.location.partition("#")[0])
         return Page(response.get_data().decode(errors="replace"), link, response.status_code, response.headers)
 
+    def twin(self):
+        """Another browser, with a copy of this one's cookie."""
+        other = Visitor(self.app, self.url)
+        if cookie := self.client.get_cookie("splendor", "127.0.0.1"):
+            other.client.set_cookie("splendor", cookie.value, domain="127.0.0.1")
+        return other
+
     def post(self, link, **fields):
         return self.open(link, "POST", data=fields)
 

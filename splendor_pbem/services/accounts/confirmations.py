@@ -1,5 +1,6 @@
-"""The questions that a mailed link answers too: resigning, a holiday, allowing another address."""
+"""The questions that a mailed link answers too: resigning, ending a game, a holiday, allowing another address."""
 
+from collections.abc import Callable
 from datetime import datetime
 from typing import NamedTuple
 
@@ -9,11 +10,14 @@ from splendor_pbem.services.core.keys import Purpose
 from splendor_pbem.services.core.seats import find_game
 from splendor_pbem.store.models import Player
 from splendor_pbem.store.transactions import reading, writing
-from splendor_pbem.table.commands import Resign
+from splendor_pbem.table.commands import Resign, VoteToEnd
+from splendor_pbem.table.decide import Command
+
+_AT_A_TABLE: dict[str | None, Callable[[int], Command]] = {"resign": Resign, "end-game": VoteToEnd}
 
 
 class Confirmation(NamedTuple):
-    #: "resign", "holiday" or "allow".
+    #: "resign", "end-game", "holiday" or "allow".
     action: str
     #: The game's name, or the address to allow.
     about: str
@@ -23,7 +27,7 @@ class Confirmation(NamedTuple):
 def confirmation_of(token: str, now: datetime) -> Confirmation:
     with reading() as session:
         ticket = credentials.usable_ticket(session, token, Purpose.CONFIRM, now)
-        about = find_game(session, ticket.about or "").name if ticket.action == "resign" else ticket.about
+        about = find_game(session, ticket.about or "").name if ticket.action in _AT_A_TABLE else ticket.about
         days_left = players.holiday_days_left(session.get_one(Player, ticket.player_id), now)
         return Confirmation(ticket.action or "", about or "", days_left)
 
@@ -33,9 +37,9 @@ def confirm(token: str, holiday_days: int, now: datetime) -> None:
         players.lock_games(session, credentials.usable_ticket(session, token, Purpose.CONFIRM, now).player_id)
         ticket = credentials.usable_ticket(session, token, Purpose.CONFIRM, now, lock=True)
         ticket.is_used = True
-        if ticket.action == "resign":
+        if ticket.action in _AT_A_TABLE:
             seat = lock_seat(session, Member(ticket.player_id, ticket.about or ""))
-            game_log.run_command(session, seat.game, Resign(seat.number), now)
+            game_log.run_command(session, seat.game, _AT_A_TABLE[ticket.action](seat.number), now)
         elif ticket.action == "holiday":
             player_games.begin_holiday(session, ticket.player_id, holiday_days, now)
         else:

@@ -16,6 +16,9 @@ from splendor_pbem.services.core.notifications import ConfirmAddress, SignIn
 from splendor_pbem.store.models import Player, Ticket, new_secret
 from splendor_pbem.store.transactions import reading, writing
 
+#: Past this, a sign-out counts for every browser.
+_MOST_ENDED_SIGN_INS = 200
+
 
 class SignedInPlayer(Struct, frozen=True):
     id: int
@@ -28,10 +31,12 @@ class SignedInPlayer(Struct, frozen=True):
     proof: str
 
 
-def player_for_cookie(player_id: int, proof: str) -> SignedInPlayer | None:
+def player_for_cookie(player_id: int, proof: str, cookie_id: str) -> SignedInPlayer | None:
     with reading() as session:
         player = session.get(Player, player_id)
-        return _signed_in(player) if player and hmac.compare_digest(player.session_secret, proof) else None
+        if player is None or cookie_id in player.ended_sign_ins.split():
+            return None
+        return _signed_in(player) if hmac.compare_digest(player.session_secret, proof) else None
 
 
 def ask_to_sign_in(typed: str, leads_to: str, client: str, now: datetime) -> str:
@@ -56,11 +61,11 @@ def ask_by_link(holder: KeyHolder, now: datetime) -> None:
         _mail_link(session, Ticket(player_id=seat.player.id, leads_to=f"/games/{game.public_id}"), now)
 
 
-def address_of_link(token: str, purpose: Purpose, now: datetime) -> str:
-    """The address that a link is for, if it still works. Changes nothing."""
+def address_of_link(token: str, purpose: Purpose, now: datetime) -> tuple[str, int]:
+    """The address and the player that a link is for, if it still works. Changes nothing."""
     with reading() as session:
         ticket = credentials.usable_ticket(session, token, purpose, now)
-        return ticket.new_address or session.get_one(Player, ticket.player_id).address
+        return ticket.new_address or session.get_one(Player, ticket.player_id).address, ticket.player_id
 
 
 def sign_in(token: str, browser_zone: str, now: datetime) -> tuple[SignedInPlayer, str]:
@@ -73,6 +78,15 @@ def sign_in(token: str, browser_zone: str, now: datetime) -> tuple[SignedInPlaye
         ticket.is_used = player.is_confirmed = True
         players.adopt_zone(player, browser_zone)
         return _signed_in(player), ticket.leads_to
+
+
+def sign_out(player_id: int, cookie_id: str) -> None:
+    """So that a copy of the cookie stops working too."""
+    with writing() as session:
+        player = players.lock_player(session, player_id)
+        player.ended_sign_ins += f" {cookie_id}"
+        if len(player.ended_sign_ins.split()) > _MOST_ENDED_SIGN_INS:
+            player.session_secret, player.ended_sign_ins = new_secret(), ""
 
 
 def sign_out_everywhere(player_id: int) -> None:
@@ -93,13 +107,19 @@ def ask_to_change_address(player_id: int, typed: str, client: str, now: datetime
     return address
 
 
-def change_address(token: str, player_id: int, now: datetime) -> SignedInPlayer:
-    """It takes both the mail and the sign-in, so that a mistyped address gives a stranger nothing."""
+def change_address(token: str, player_id: int | None, old_address: str, now: datetime) -> SignedInPlayer:
+    """It takes the mail and either the sign-in or the old address, so that a mistyped one gives a stranger nothing."""
     with writing() as session:
-        player, seats = player_games.lock_with_games(session, player_id)
+        owner = credentials.usable_ticket(session, token, Purpose.NEW_ADDRESS, now).player_id
+        # Counted by itself, so that a wrong guess counts too.
+        limits.spend(session, limits.OLD_ADDRESS_GUESSES, token, now)
+    with writing() as session:
+        player, seats = player_games.lock_with_games(session, owner)
         ticket = credentials.usable_ticket(session, token, Purpose.NEW_ADDRESS, now)
-        if ticket.player_id != player_id or ticket.new_address is None:
+        if ticket.new_address is None or (owner != player_id and not old_address):
             raise Forbidden("link_of_other_account")
+        if owner != player_id and read_address(old_address) != player.address:
+            raise Refusal("old_address_wrong")
         credentials.move_to_address(session, player, ticket.new_address)
         player_games.resume_after_mail_trouble(session, seats, now)
         return _signed_in(player)

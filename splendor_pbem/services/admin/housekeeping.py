@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from sqlalchemy import delete, exists, select, update
 
 from splendor_pbem.store.markers import last_heartbeat, record_heartbeat
-from splendor_pbem.store.models import Backoff, Game, Inbound, OutboxRow, Player, RateCount, Seat, Ticket
+from splendor_pbem.store.models import Backoff, FormPost, Game, Inbound, OutboxRow, Player, RateCount, Seat, Ticket
 from splendor_pbem.store.transactions import reading, writing
 
 _EVERY = timedelta(hours=1)
@@ -31,6 +31,9 @@ def delete_old_rows(now: datetime) -> bool:
         # A question's ticket signs its reply key, and a late answer is told that it is late.
         session.execute(delete(Ticket).where(Ticket.expires_at < now - 60 * _DAY))
         session.execute(delete(Inbound).where(Inbound.at < now - 30 * _DAY))
+        session.execute(delete(FormPost).where(FormPost.at < now - 7 * _DAY))
+        # An answer may hold a name, an address or a sign-in.
+        session.execute(update(FormPost).where(FormPost.at < now - _EVERY).values(answer={}))
         unconfirmed = select(Player.id).filter_by(is_confirmed=False)
         is_called_off = exists().where(
             Game.id == Seat.game_id, Game.status == "cancelled", Game.ended_at < now - 7 * _DAY

@@ -33,6 +33,7 @@ INVITES_FROM_PLAYER_TO_ADDRESS = Limit(6, _DAY, "too_many_invites_from_player_to
 INVITES_TO_ADDRESS = Limit(15, _DAY, "too_many_invites_to_address")
 NEW_GAMES = Limit(40, _DAY, "too_many_new_games")
 ADDRESS_CHANGES = Limit(5, _DAY, "too_many_address_changes")
+OLD_ADDRESS_GUESSES = Limit(5, _DAY, "too_many_guesses")
 FRESH_LINKS = Limit(10, _DAY, "too_many_fresh_links")
 UPLOADS = Limit(100, _DAY, "too_many_uploads")
 REVIEWS = Limit(30, _HOUR, "too_many_reviews")

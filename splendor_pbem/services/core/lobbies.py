@@ -5,6 +5,7 @@ from msgspec import Struct
 from splendor_pbem.board.deadlines import clock_rule
 from splendor_pbem.i18n import Text
 from splendor_pbem.services.core.keys import Key, Purpose
+from splendor_pbem.services.core.players import gets_turn_mail
 from splendor_pbem.services.core.seats import name_of, seat_of, version_of
 from splendor_pbem.store.models import Game, Seat
 
@@ -12,7 +13,7 @@ from splendor_pbem.store.models import Game, Seat
 class LobbySeat(Struct, frozen=True):
     id: int
     name: Text
-    #: "accepted", "invited", "declined", "lapsed" or "open", and for the organiser also "bounced" or "unmailed".
+    #: "accepted", "invited", "declined", "lapsed" or "open", and for the organiser also "bounced".
     state: str
     is_bot: bool
     #: Only for the organiser who typed it.
@@ -34,6 +35,8 @@ class Lobby(Struct, frozen=True):
     invite_key: str | None
     needs_name: bool
     is_newcomer: bool
+    gets_mail: bool
+    has_room: bool
     is_organiser: bool
     is_rematch: bool
     #: For the organiser, while a seat is open.
@@ -44,7 +47,7 @@ def lobby_for(game: Game, player_id: int | None, *, signed_in: bool) -> Lobby:
     own, organiser = seat_of(game, player_id), seat_of(game, game.organiser_id)
     is_organiser = signed_in and own is not None and own is organiser
     seats = tuple(_described(seat, is_organiser) for seat in game.seats)
-    has_room = any(seat.state == "open" for seat in seats)
+    has_room = free_seat(game) is not None
     return Lobby(
         game_id=game.public_id,
         name=game.name,
@@ -58,18 +61,24 @@ def lobby_for(game: Game, player_id: int | None, *, signed_in: bool) -> Lobby:
         invite_key=Key(Purpose.INVITE, own.id).signed(own.secret) if own else None,
         needs_name=not (own and own.player and own.player.name),
         is_newcomer=bool(own and own.player and not own.player.games_finished),
+        has_room=has_room,
+        gets_mail=bool(own and gets_turn_mail(own.player)),
         is_organiser=is_organiser,
         is_rematch=(game.cause or "").startswith("rematch:"),
         join_key=Key(Purpose.JOIN, game.id).signed(game.secret) if is_organiser and has_room else None,
     )
 
 
+def free_seat(game: Game) -> Seat | None:
+    """For whoever comes by the shared link."""
+    left = (seat for seat in game.seats if seat.came_by_link and seat.answer == "declined")
+    return next((seat for seat in game.seats if seat.answer == "open"), next(left, None))
+
+
 def _described(seat: Seat, for_organiser: bool) -> LobbySeat:
     player, state = seat.player, seat.answer
     if for_organiser and player and player.bounced_at and state in ("invited", "lapsed"):
         state = "bounced"
-    elif for_organiser and player and player.unsubscribed_at and state == "invited":
-        state = "unmailed"
     # A name that they chose would tell the organiser that this address has an account.
     name = name_of(seat, as_invited=state != "accepted")
     address = player.address if player and for_organiser and seat.shows_address else None

@@ -21,7 +21,7 @@ _ABOUT_ONE_TURN = [kind.name for kind in KINDS.values() if kind.playable or kind
 
 
 def play_move(session: Session, actor: Actor, turn: int | None, move: Move, now: datetime, remark: str = "") -> bool:
-    """False if the actor has already played this move in this turn: then nothing changes.
+    """The same move for the same turn changes nothing again. It then gives False if its remark is a new one.
 
     With no `turn`, it is the one that the actor's key was made for.
     """
@@ -38,7 +38,7 @@ def play_move(session: Session, actor: Actor, turn: int | None, move: Move, now:
         earlier = game_log.load_replay(session, seat.game).record.turns[turn - 1]
         filled = move._replace(pay=move.pay or earlier.move.pay, noble=move.noble or earlier.move.noble)
         if earlier == Turn(seat.number, filled, "player"):
-            return False
+            return not remark or remarks.was_said(session, seat, turn, remark)
     if is_undone:
         raise Stale("key_undone")
     events = decide(table, Play(seat.number, turn, move), now)

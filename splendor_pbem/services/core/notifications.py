@@ -177,6 +177,13 @@ class LobbyNews(Notification, frozen=True):
     seat_id: int = field(name="seat")
 
 
+class SeatGivenAway(Notification, frozen=True, tag_field="what", tag="seat-given-away"):
+    """Its recipient is no longer in the game, so it names it."""
+
+    kind = LobbyNews.kind
+    game: str
+
+
 class Notice(Notification, frozen=True, tag_field="what", tag=""):
     """News about one seat of a running game."""
 
@@ -196,7 +203,9 @@ class MoreTimeGiven(Notice, frozen=True, tag="more-time"): ...
 class MoveUndone(Notice, frozen=True, tag="undone"): ...
 
 
-class EndOffered(Notice, frozen=True, tag="end-offer"): ...
+class EndOffered(Notice, frozen=True, tag="end-offer"):
+    #: The question whether the recipient agrees.
+    ticket: int | None = None
 
 
 class HolidayEnded(Notice, frozen=True, tag="back"): ...

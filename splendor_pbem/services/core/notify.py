@@ -8,6 +8,7 @@ import msgspec
 from sqlalchemy.orm import Session
 
 from splendor_pbem.services.core import notifications as mails
+from splendor_pbem.services.core import questions
 from splendor_pbem.services.core.players import mail_trouble, next_daily_mail, wants
 from splendor_pbem.services.core.seats import seat_of
 from splendor_pbem.store import outbox
@@ -91,6 +92,14 @@ def tell_of_mail_trouble(session: Session, seat: Seat, table: Table, now: dateti
         tell_others(session, seat.game, table, mails.MailTrouble(seat.number), cause, now)
 
 
+def _ask_about_the_end(session: Session, game: Game, table: Table, offering: int, now: datetime) -> None:
+    for seat, state in zip(game.seats, table.seats, strict=True):
+        if seat.number != offering and state.is_present and seat.player_id:
+            question = questions.at_seat(questions.Question("end-game"), seat)
+            mail = mails.EndOffered(offering, questions.store(session, question, seat.player_id, game.public_id, now))
+            queue_notification(session, seat, mail, f"end-offer:{table.turn}", now, table.turn)
+
+
 def queue_for_events(
     session: Session, game: Game, before: Table | None, happened: list[events.Event], table: Table, now: datetime
 ) -> None:
@@ -126,7 +135,7 @@ def queue_for_events(
                 if not table.ending:
                     tell_others(session, game, table, mails.PlayerLeft(event.seat, event.why), cause, now)
             case events.EndVoted(agrees=True) if table.end_votes == (event.seat,) and not table.ending:
-                tell_others(session, game, table, mails.EndOffered(event.seat), f"end-offer:{table.turn}", now)
+                _ask_about_the_end(session, game, table, event.seat, now)
             case events.Paused():
                 for seat, state in zip(game.seats, table.seats, strict=True):
                     if state.is_person and seat.number != timed_out:

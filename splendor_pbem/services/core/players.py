@@ -9,7 +9,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from splendor_pbem.refusals import Refusal
-from splendor_pbem.services.core.notifications import TOPICS, Notification
+from splendor_pbem.services.core.notifications import TOPICS, Notification, YourTurn
 from splendor_pbem.store.database import upsert
 from splendor_pbem.store.models import Alias, Game, Player, Seat
 from splendor_pbem.table.clock import Availability
@@ -121,6 +121,10 @@ def mail_trouble(player: Player | None) -> str | None:
     if player.bounced_at:
         return "bounces"
     return "stopped" if player.unsubscribed_at or player.blocked_at else None
+
+
+def gets_turn_mail(player: Player | None) -> bool:
+    return wants(player, YourTurn()) and not mail_trouble(player)
 
 
 def is_failing(player: Player) -> bool:

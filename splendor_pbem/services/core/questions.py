@@ -5,11 +5,12 @@ from typing import Any
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from splendor_pbem.services.core import credentials
-from splendor_pbem.services.core.seats import KeyedSeat, keyed_seat
+from splendor_pbem.services.core.seats import KeyedSeat, key_number, keyed_seat
 from splendor_pbem.services.core.setup import Entrant
 from splendor_pbem.store.models import Seat, Ticket
 
@@ -17,11 +18,11 @@ from splendor_pbem.store.models import Seat, Ticket
 ABOUT_A_MOVE = ("proposal", "choice")
 _MOVE_LIFETIME = timedelta(days=60)
 #: A link answers these too.
-WITH_LINK = ("resign", "holiday", "allow")
+WITH_LINK = ("resign", "end-game", "holiday", "allow")
 
 
 class Question(Struct, frozen=True, omit_defaults=True):
-    #: One of those above, or "end-game", "new-game", "start-game" or "withdraw".
+    #: One of those above, or "new-game", "start-game" or "withdraw".
     action: str
     #: The seat that it is about, and the number of the key to the turn in which it was asked.
     seat: int | None = None
@@ -34,9 +35,16 @@ class Question(Struct, frozen=True, omit_defaults=True):
     invitees: tuple[Entrant, ...] = ()
 
 
+def at_seat(question: Question, seat: Seat) -> Question:
+    """As asked of that seat just now."""
+    game = seat.game
+    own_turn = game.turn + (seat.number + 1 - game.turn) % len(game.seats)
+    return replace(question, seat=seat.id, key_number=key_number(seat, game.turn), last_turn=own_turn)
+
+
 def store(session: Session, question: Question, player_id: int, about: str, now: datetime) -> int:
     """`about` is a game's id, or the address to allow. Gives the ticket's id."""
-    leads_to = f"/games/{about}" if question.action == "resign" else "/settings"
+    leads_to = f"/games/{about}" if question.action in ("resign", "end-game") else "/settings"
     ticket = Ticket(player_id=player_id, action=question.action, about=about, leads_to=leads_to)
     ticket.details = msgspec.to_builtins(question)
     credentials.issue_ticket(session, ticket, now)

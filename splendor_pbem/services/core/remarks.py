@@ -40,6 +40,11 @@ def say(session: Session, seat: Seat, text: str, now: datetime) -> None:
     add_remark(session, seat, text, now)
 
 
+def was_said(session: Session, seat: Seat, turn: int, text: str) -> bool:
+    query = select(Remark.id).filter_by(game_id=seat.game_id, seat=seat.number, turn=turn, text=text)
+    return session.scalar(query.limit(1)) is not None
+
+
 def latest_remarks(session: Session, game: Game, since_turn: int = 1) -> tuple[SeatRemark, ...]:
     """Oldest first."""
     if game.last_talk_turn < max(1, since_turn):

@@ -7,7 +7,7 @@ from sqlalchemy.orm import Session
 
 from splendor_pbem.board.scene import Absence, Scene
 from splendor_pbem.services.core import game_log
-from splendor_pbem.services.core.players import availability, mail_trouble, wants_hints, zone_of
+from splendor_pbem.services.core.players import availability, gets_turn_mail, mail_trouble, wants_hints, zone_of
 from splendor_pbem.services.core.remarks import latest_remarks
 from splendor_pbem.services.core.seats import names_at, plan_of, version_of
 from splendor_pbem.store.models import Game
@@ -36,6 +36,7 @@ def scene_for(game: Game, table: Table, seat: int | None, now: datetime, *, can_
         can_move=can_move and table.waits_for == seat,
         zone=zone_of(player),
         absences=absences,
+        gets_turn_mail=gets_turn_mail(player),
         wants_hints=bool(player and wants_hints(player)),
         is_newcomer=bool(player and not player.games_finished),
         dropped_plan=plan if plan and plan.dropped and table.waits_for == seat else None,

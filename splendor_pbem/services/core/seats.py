@@ -87,7 +87,10 @@ def find_joinable_game(session: Session, token: str, *, lock: bool = False) -> G
     game = session.get(Game, key.row_id, with_for_update={"key_share": True} if lock else None)
     if game is None:
         raise DamagedKey
-    key.verify(token, game.secret)
+    try:
+        key.verify(token, game.secret)
+    except DamagedKey:
+        raise NotFound("join_link_replaced") from None
     return game
 
 

@@ -36,7 +36,7 @@ def item_of(session: Session, row: OutboxRow, now: datetime) -> Item | None:
     """None if the mail is no longer worth sending."""
     mail = mails.read_notification(row.kind, row.details)
     item = Item(row.id, mail, row.game_id, row.turn, None)
-    if isinstance(mail, mails.SignIn | mails.Help) and mail.ticket:
+    if isinstance(mail, mails.SignIn | mails.Help | mails.EndOffered) and mail.ticket:
         ticket = session.get(Ticket, mail.ticket)
         # After a restore, the id of a ticket that was deleted may be somebody else's.
         if ticket is None or ticket.player_id != row.player_id or ticket.is_used or ticket.expires_at < now:
@@ -46,7 +46,7 @@ def item_of(session: Session, row: OutboxRow, now: datetime) -> Item | None:
         if (question := _as_question(session, item, ticket)) is None:
             return None
         item = question
-    if row.game_id is None and isinstance(mail, mails.Help | mails.Done):
+    if row.game_id is None and isinstance(mail, mails.Help | mails.Done | mails.SeatGivenAway):
         return item
     game = session.get_one(Game, row.game_id)
     if (seat := seat_of(game, row.player_id)) is None:

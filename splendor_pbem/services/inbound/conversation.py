@@ -125,11 +125,8 @@ class Conversation(Struct, frozen=True):
         return f"answered with a {mail.kind.name} mail"
 
     def _store(self, question: Question) -> int:
-        about = ""
-        if self.keyed:
-            game, seat = self.keyed.game, self.seat
-            own_turn = game.turn + (seat.number + 1 - game.turn) % len(game.seats)
-            question = replace(question, seat=seat.id, key_number=key_number(seat, game.turn), last_turn=own_turn)
-            about = game.public_id
+        question, about = (
+            (questions.at_seat(question, self.seat), self.seat.game.public_id) if self.keyed else (question, "")
+        )
         about = self.reply.sender if question.action == "allow" else about
         return questions.store(self.session, question, self.player.id, about, self.now)

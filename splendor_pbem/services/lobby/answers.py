@@ -5,9 +5,9 @@ from datetime import datetime
 from splendor_pbem.refusals import Stale
 from splendor_pbem.services.core import invitations, players
 from splendor_pbem.services.core.keys import DamagedKey
-from splendor_pbem.services.core.lobbies import Lobby, lobby_for
+from splendor_pbem.services.core.lobbies import Lobby, free_seat, lobby_for
 from splendor_pbem.services.core.seats import find_invited_seat, find_joinable_game, seat_of
-from splendor_pbem.store.models import Player
+from splendor_pbem.store.models import Player, new_secret
 from splendor_pbem.store.transactions import reading, writing
 
 
@@ -41,9 +41,10 @@ def join(token: str, player_id: int, typed_name: str, now: datetime) -> str:
         seat = seat_of(game, player_id)
         if seat is None or seat.answer != "accepted":
             invitations.require_inviting(game)
-            seat = seat or next((seat for seat in game.seats if seat.answer == "open"), None)
             if seat is None:
-                raise Stale("no_free_seat")
+                if (seat := free_seat(game)) is None:
+                    raise Stale("no_free_seat")
+                seat.came_by_link, seat.secret = True, new_secret()
             invitations.choose_name(player := session.get_one(Player, player_id), typed_name)
             invitations.take_seat(session, seat, player, now)
         return game.public_id

@@ -7,9 +7,10 @@ from msgspec import Struct
 from splendor_pbem.board.scene import Scene
 from splendor_pbem.services.core import game_log, scenes
 from splendor_pbem.services.core.actors import Member
-from splendor_pbem.services.core.keys import Purpose
+from splendor_pbem.services.core.keys import Key, Purpose, read_key
 from splendor_pbem.services.core.lobbies import Lobby, lobby_for
 from splendor_pbem.services.core.seats import find_game, find_keyed_seat, key_for, plan_of, seat_of, version_of
+from splendor_pbem.store.models import Seat
 from splendor_pbem.store.transactions import reading, writing
 from splendor_pbem.table.plans import Plan
 
@@ -27,6 +28,8 @@ class LinkedScene(Struct, frozen=True):
     player_id: int | None
     #: The link is from before an undo.
     is_undone: bool
+    #: Against bots alone, a link leads on to the next turn once that has come.
+    next_key: str | None = None
 
 
 class GamePage(Struct, frozen=True):
@@ -55,7 +58,7 @@ def game_for(game_id: str, player_id: int | None, now: datetime) -> GamePage | L
             notes=seat.notes,
             plan=plan_of(seat, game.turn),
             has_rematch=game.rematch_id is not None,
-            is_against_bots=all(each.bot or each is seat for each in game.seats),
+            is_against_bots=_is_against_bots(seat),
         )
 
 
@@ -81,11 +84,18 @@ def linked_scene(token: str, now: datetime, *, with_history: bool = True) -> Lin
             scene = scenes.scene_for(
                 game, game_log.load_table(session, game), viewer, now, can_move=keyed.is_for_this_turn
             )
-        return LinkedScene(scene, seat.number, turn, seat.player_id, is_undone)
+        goes_on = keyed.is_current and not is_undone and turn < game.turn and scene.view.waits_for == seat.number
+        next_key = key_for(seat, game.turn) if goes_on and _is_against_bots(seat) else None
+        return LinkedScene(scene, seat.number, turn, seat.player_id, is_undone, next_key)
 
 
-def absent_seat(token: str, now: datetime) -> tuple[Scene, int]:
-    """For a link that takes a seat back: the public scene, and which seat that is."""
+def absent_seat(token: str, now: datetime) -> tuple[Scene, int, str]:
+    """For a link that takes a seat back: the public scene, which seat that is, and the key of the link's own turn."""
     with reading() as session:
         game, seat, *_ = find_keyed_seat(session, token, Purpose.RECLAIM)
-        return scenes.scene_for(game, game_log.load_table(session, game), None, now), seat.number
+        move_key = Key(Purpose.MOVE, seat.id, read_key(token, Purpose.RECLAIM).number).signed(seat.secret)
+        return scenes.scene_for(game, game_log.load_table(session, game), None, now), seat.number, move_key
+
+
+def _is_against_bots(seat: Seat) -> bool:
+    return all(each.bot or each is seat for each in seat.game.seats)

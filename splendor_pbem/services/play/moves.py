@@ -30,7 +30,7 @@ class BotTurn(Struct, frozen=True):
 
 
 def play(actor: Actor, turn: int | None, move: Move, now: datetime, typed_remark: str = "") -> bool:
-    """False if this move was played in that turn before, which is no error and changes nothing."""
+    """Playing it again is no error, and changes nothing. False if a remark was left unsaid for that reason."""
     remark = remarks.read_remark(typed_remark)
     with writing() as session:
         return moves.play_move(session, actor, turn, move, now, remark)

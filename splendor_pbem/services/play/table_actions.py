@@ -2,12 +2,16 @@
 
 from collections.abc import Callable
 from datetime import datetime
+from zlib import crc32
+
+from sqlalchemy.orm import Session
 
 from splendor_pbem.refusals import Refusal, Stale
 from splendor_pbem.services.core import game_log, limits, notify, players, remarks, table_steps
 from splendor_pbem.services.core.actors import Actor, KeyHolder, Member, lock_seat
+from splendor_pbem.services.core.seats import find_started_game, key_for
 from splendor_pbem.store.models import Seat
-from splendor_pbem.store.transactions import writing
+from splendor_pbem.store.transactions import reading, writing
 from splendor_pbem.table.commands import ImposeClock, Reclaim, Resign, VoteToEnd
 from splendor_pbem.table.decide import Command
 from splendor_pbem.text import limited_lines
@@ -15,22 +19,46 @@ from splendor_pbem.text import limited_lines
 NOTES_LIMIT = 2000
 
 
-def give_more_time(actor: Actor, now: datetime) -> None:
+def give_more_time(actor: Actor, now: datetime, turn: int | None = None) -> None:
     with writing() as session:
-        table_steps.give_more_time(session, lock_seat(session, actor), now)
+        table_steps.give_more_time(session, _seat_in_turn(session, actor, turn), now)
 
 
-def nudge(actor: Actor, now: datetime) -> None:
+def nudge(actor: Actor, now: datetime, turn: int | None = None) -> None:
     with writing() as session:
-        table_steps.nudge(session, lock_seat(session, actor), now)
+        table_steps.nudge(session, _seat_in_turn(session, actor, turn), now)
 
 
-def start_clock(actor: Actor, now: datetime) -> None:
-    _run(actor, lambda seat: ImposeClock(seat.number), now)
+def start_clock(actor: Actor, now: datetime, turn: int | None = None) -> None:
+    with writing() as session:
+        seat = _seat_in_turn(session, actor, turn)
+        game_log.run_command(session, seat.game, ImposeClock(seat.number), now)
 
 
-def reclaim_seat(actor: Actor, now: datetime) -> None:
-    _run(actor, lambda seat: Reclaim(seat.number), now)
+def _seat_in_turn(session: Session, actor: Actor, turn: int | None) -> Seat:
+    """`turn` is the one that the page showed, so that nothing lands on another player."""
+    seat = lock_seat(session, actor)
+    if turn not in (None, seat.game.turn):
+        raise Stale("turn_changed")
+    return seat
+
+
+def reclaim_seat(actor: Actor, now: datetime) -> str | None:
+    """If the stand-in had the seat, gives the key to it now."""
+    with writing() as session:
+        seat = lock_seat(session, actor)
+        before = seat.game.sequence
+        game_log.run_command(session, seat.game, Reclaim(seat.number), now)
+        return key_for(seat, seat.game.turn) if seat.game.sequence > before else None
+
+
+def would_end_at_once(member: Member) -> bool:
+    """Everyone else who has a say has agreed to end the game."""
+    with reading() as session:
+        game = find_started_game(session, member.game_id)
+        table = game_log.load_table(session, game)
+        others = (seat.number for seat in game.seats if seat.player_id != member.player_id)
+        return not table.ending and all(each in table.end_votes or not table.seats[each].is_person for each in others)
 
 
 def resign(member: Member, now: datetime) -> None:
@@ -58,10 +86,18 @@ def say(actor: Actor, typed: str, now: datetime) -> None:
         remarks.say(session, lock_seat(session, actor), text, now)
 
 
-def save_notes(member: Member, typed: str) -> None:
+def save_notes(member: Member, typed: str, seen: str | None = None) -> None:
+    """`seen` is the `notes_version` of the notes that the page showed."""
     notes = limited_lines(typed, "notes_too_long", NOTES_LIMIT)
     with writing() as session:
-        lock_seat(session, member).notes = notes
+        seat = lock_seat(session, member)
+        if seen not in (None, notes_version(seat.notes)) and notes != seat.notes:
+            raise Stale("notes_changed", notes=seat.notes)
+        seat.notes = notes
+
+
+def notes_version(notes: str) -> str:
+    return f"{crc32(notes.encode()):x}"
 
 
 def mail_fresh_link(holder: KeyHolder, now: datetime) -> bool:
