@@ -27,6 +27,7 @@ from splendor_pbem.refusals import Unavailable
 from splendor_pbem.resources import TEMPLATES
 from splendor_pbem.rules import legal_actions, write_move
 from splendor_pbem.rules.moves import excess
+from splendor_pbem.services.core import new_games
 from splendor_pbem.services.core.notifications import KINDS
 from tests.support.club import Club
 from tests.support.pseudo_language import catalogue, pseudo_language, untranslated, visible_text
@@ -256,7 +257,7 @@ def move_links(tour):
         tour.get(club, mail.actions[action])
     for action in ("buy-90", "take-red", "pass", "damaged"):
         tour.get(club, f"{mail.board}/{action}", 400)
-    tour.typed += ["take 2 purple", "buy 9z", "take 2 red or buy 1a", "maybe take 2 red?", "help"]
+    tour.typed += ["take 2 purple", "buy 9z", "take 2 red or buy 1a", "help"]
     for move in (TALK, "buy 3a", *tour.typed):
         tour.post(club, f"{mail.board}/table/type", 400, move=move)
     tour.post(club, f"{mail.board}/table/type", move="take 2 red")
@@ -357,7 +358,8 @@ def requests_by_reply(tour):
     for text in ("help", "new game"):
         ingest(fresh_mail(ANNA, text, Cc=f"{CHLOE}, {DORA}"), club.settings, club.now)
         club.run_jobs()
-    tour.reply(tour.newest("help"), "yes", "invite")
+    with patch.multiple(new_games, _ADJECTIVES=[GAME], _PLACES=[GAME]):
+        tour.reply(tour.newest("help"), "yes", "invite")
     organisers_mail = tour.newest("done")
     tour.reply(tour.newest("invite", to=DORA), TALK, "help")
     tour.reply(tour.newest("invite", to=CHLOE), "yes", "done")

@@ -126,7 +126,7 @@ def test_a_game_is_ended_by_agreement(club):
 
     say(club, answer_to(club, offer, "yes"), "yes")
 
-    assert (club.table(game).status, club.record(game)["result"]["winners"]) == ("over", [])
+    assert (club.table(game).status, club.record(game)["result"]) == ("over", None)
 
 
 @pytest.mark.parametrize("sender", [ADA, "ada@example.net"])

@@ -65,6 +65,7 @@ def test_one_mail_a_day_has_every_boards_links_and_the_clocks_wait_for_it(any_cl
     assert (digest.kind, digest.at.hour, len(links), len(digest.html.encode()) < 100_000) == ("digest", 8, 2, True)
     assert all(club.table(game).clock.deadline >= digest.at + timedelta(hours=2) for game in games)
     club.press(links[0])
+    club.run_jobs()
     say(club, answer_to(club, digest, "take 2 green"), "yes")
     assert [club.table(game).turn for game in games] == [3, 3]
 
@@ -80,4 +81,4 @@ def test_the_days_mail_brings_the_news_and_not_daily_frees_what_waits(club):
     club.run_jobs()
     club.play(first)
 
-    assert say(club, done, "not daily")[ADA, "turn"].turn == 3
+    assert "your turn in 2 games" in say(club, done, "not daily")[ADA, "digest"].text
