@@ -49,19 +49,20 @@ def mail_fresh_link(token: str) -> ResponseReturnValue:
 
 @pages.post("/table/type")
 def typed(token: str) -> ResponseReturnValue:
-    """A move typed on the board leads to its confirm page."""
+    """A move typed on the board, clear or only likely, leads to its confirm page."""
     scene = boards.linked_scene(token, now(), with_history=False).scene
     if not scene.can_move:
         return _too_late(token)
     found = read_typed(posted("move"), scene.view.position)
-    if found.move is None:
+    move = found.move or found.proposal
+    if move is None:
         return _not_played(token, found.fault or _("That is no move."))
     try:
-        preview(scene.view.position, found.move)
+        preview(scene.view.position, move)
     except IllegalMove as fault:
         return _not_played(token, fault)
-    address = url_for(".confirm", token=token, action=action_name(found.move))
-    return redirect(f"{address}?{urlencode(choice_fields(found.move))}".removesuffix("?"), 303)
+    address = url_for(".confirm", token=token, action=action_name(move))
+    return redirect(f"{address}?{urlencode(choice_fields(move))}".removesuffix("?"), 303)
 
 
 @pages.get("/<action>")
