@@ -34,6 +34,8 @@ def describe_card(all_words: Sequence[Word]) -> Description:
     words = [blank, *(word for word in all_words if set(word.classes) - {"filler", "open", "pointer"}), blank, blank]
     in_amounts = False
     for before, word, after, third in zip(words, words[1:], words[2:], words[3:], strict=False):
+        if word.has("with") and colours_in(found.amounts).gold:
+            break
         in_amounts = in_amounts or word.has("with", "cost")
         if word.has("place"):
             found.places.add(word.classes["place"])
@@ -52,9 +54,11 @@ def describe_card(all_words: Sequence[Word]) -> Description:
             (found.levels if after.has("level", "deck") else found.columns).add(ordinal)
             # People count rows from either end.
             found.is_guess |= after.has("line") and ordinal != 2
-        elif word.has("top") and not after.has("level", "side") and not after.has("deck"):
-            found.is_deck = True
-        elif word.has("top") and after.has("level") and third.has("number") and not after.has("line"):
+        elif (
+            word.has("top")
+            and not after.has("line", "side", "deck")
+            and (third.has("number") or not after.has("level"))
+        ):
             found.is_deck = True
         elif word.has("row") and not (word.has("top") and third.has("number")):
             found.levels.add(int(word.classes["row"]))

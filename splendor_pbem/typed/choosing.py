@@ -39,18 +39,19 @@ def find_order(clauses: list[Clause], position: Position, unfinished: Move | Non
         if doubts:
             raise _refusal(*next(iter(doubts.items())))
         return None
+    extra: list[Doubt] = []
     actions = [clause for clause in meant if not is_choice(clause)]
     choices = [clause for clause in meant if is_choice(clause) and (clause.verb or not clause.unknown)]
     if unfinished and not any(_is_new_order(clause, unfinished, position) for clause in actions):
         used = [clause for clause in meant if not clause.unknown] or meant
-        order, extra = _completed(unfinished, used, position), []
+        order = _completed(unfinished, used, position)
     elif actions:
         order, used, extra = _chosen(actions, doubts, clauses, position)
         for clause in choices:
             order = with_choice(order, clause, position)
         used += choices
     elif any(clause.has("colour") and clause.verb == "take" for clause in choices):
-        order, used, extra = read_action(choices[0], position), choices, []
+        order, used = read_action(choices[0], position), choices
     else:
         raise UnreadableMove("typed_action_missing")
     extra += [doubt for clause in used for doubt in doubts[clause]]
@@ -117,9 +118,9 @@ def _chosen(
 
     changes = [index for index, clause in enumerate(clauses) if clause.has("retraction", "correction", "refusal")]
     last = actions[-1]
-    if len(actions) > 1 and any(clauses.index(actions[-2]) < index <= clauses.index(last) for index in changes):
-        if _is_legal(last, position) and not last.unknown:
-            return read_action(last, position), [last], [HEDGE]
+    since = range(clauses.index(actions[-2]) + 1, clauses.index(last) + 1) if len(actions) > 1 else ()
+    if any(index in since for index in changes) and _is_legal(last, position) and not last.unknown:
+        return read_action(last, position), [last], [HEDGE]
     if len(actions) > 1 and all(colours_in(clause.words).total == 1 for clause in actions):
         whole = Clause(last.sentence, last.link)
         whole.add(*(word for clause in actions for word in clause.words))

@@ -1,7 +1,8 @@
 """Cutting a sentence into clauses. A verb and all that it names make one clause, commas or not."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 
 from splendor_pbem.typed.sentences import Sentence
 from splendor_pbem.typed.words import ACTIONS, PIECES, VERBS, Word, any_has
@@ -43,7 +44,7 @@ class Clause:
     @property
     def is_name(self) -> bool:
         """A signature, or a line of an address."""
-        spelt = [word for word in self.words if not word.has("number", "place", "comma", "and")]
+        spelt = [word for word in self.words if not word.has("number", "place", "noble", "comma", "and")]
         return not self.has(*VERBS, "filler") and bool(spelt) and all(word.is_capital for word in spelt)
 
     @property
@@ -67,6 +68,10 @@ def clauses_of(sentence: Sentence) -> list[Clause]:
         for clause in clauses[-1:] if is_apart else clauses:
             clause.classes.add("question")
     return clauses
+
+
+def by_sentence(clauses: Sequence[Clause]) -> list[list[Clause]]:
+    return [list(group) for _, group in groupby(clauses, lambda clause: id(clause.sentence))]
 
 
 def _parts(sentence: Sentence) -> Iterator[Clause]:

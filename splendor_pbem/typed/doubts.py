@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from splendor_pbem.typed.clauses import Clause
+from splendor_pbem.typed.clauses import Clause, by_sentence
 from splendor_pbem.typed.words import PIECES, VERBS, any_has
 
 
@@ -30,6 +30,20 @@ _SIGNS = {
     "condition": HEDGE,
     "restriction": HEDGE,
 }
+_IN_A_LIST = (
+    "listing",
+    "colour",
+    "odd_colour",
+    "initial",
+    "number",
+    "ordinal",
+    "times",
+    "token",
+    "each",
+    "move",
+    "please",
+)
+_IN_A_LIST += ("comma", "colon", "and")
 _FEW_UNKNOWN = 2
 
 
@@ -38,10 +52,21 @@ def own_doubts(clause: Clause, before: Clause | None) -> list[Doubt]:
     doubts = [doubt for sign, doubt in _SIGNS.items() if clause.has(sign)]
     start = next((index for index, word in enumerate(clause.words) if word.has(*VERBS, *PIECES)), 0)
     lead = clause.words[: start + 1]
+    if any_has(lead[-2:], "refusal") and not lead[-1].has(*VERBS):
+        doubts.append(NEGATION)
     if any_has(lead, "other", "condition", "reason") or (clause.has("past") and clause.unknown):
         doubts.append(REPORT)
     elif clause.has("past", "other", "copula") and not clause.has("cost", "reserved", "move"):
         doubts.append(REPORT._replace(may_propose=True))
+    # In 'nice buy' the verb is a noun, and 'I have two reds' lists no tokens to take.
+    is_noun = bool(clause.verb) and any_has(lead[-2:-1], "determiner") and not lead[-1].has(*PIECES)
+    is_more_than_list = (
+        not clause.verb
+        and not clause.has("noble", "card", "place")
+        and not all(word.has(*_IN_A_LIST) for word in clause.words)
+    )
+    if is_noun or is_more_than_list:
+        doubts.append(UNCLEAR)
     if clause.unknown:
         doubts.append(UNCLEAR._replace(may_propose=clause.unknown <= (3 if clause.verb else 1)))
     if before and before.sentence is clause.sentence and not clause.link.has("but", "so"):
@@ -57,55 +82,72 @@ def own_doubts(clause: Clause, before: Clause | None) -> list[Doubt]:
 
 def nearby_doubts(order: Sequence[Clause], clauses: Sequence[Clause]) -> Iterator[Doubt]:
     """Those in the clauses that are no part of the order. Chat has its own ifs and nots, so it takes more."""
-    first, own = clauses.index(order[0]), set(order)
-    sentences = {id(clause.sentence) for clause in order}
-    for index, clause in enumerate(clauses):
-        is_same_sentence = id(clause.sentence) in sentences
-        if clause in own or (clause.sentence.is_small_print and not is_same_sentence):
+    is_after = False
+    for sentence in by_sentence(clauses):
+        has_order = any(clause in order for clause in sentence)
+        if sentence[0].sentence.is_small_print and not has_order:
             continue
-        if is_same_sentence and clause.has("condition", "restriction"):
-            yield RULES_QUESTION if clause.has("question") else HEDGE
-        elif index < first:
-            yield from _doubts_before(clause, is_same_sentence=is_same_sentence)
-        else:
-            is_alone = all(other.sentence is not clause.sentence for other in clauses[index + 1 : index + 2])
-            yield from _doubts_after(clause, is_same_sentence=is_same_sentence, is_alone=is_alone)
+        is_change = all(any(each.has(sign) for each in sentence) for sign in ("refusal", "correction"))
+        chat = [each for each in sentence if (each.is_chat or each.has("other")) and not is_change][:2]
+        for clause in sentence:
+            # Deep in a sentence of chat, even a clause of known words is about that chat.
+            in_chat = any(each is not clause for each in chat)
+            if clause in order:
+                is_after = True
+            elif clause.has("warning") or (is_after and clause.has("retraction")):
+                yield CORRECTION
+            elif has_order and clause.has("condition", "restriction"):
+                yield RULES_QUESTION if clause.has("question") else HEDGE
+            elif not is_after:
+                doubt = _doubt_before(clause, in_chat=in_chat and not has_order)
+                yield from [doubt] if doubt else []
+            elif doubt := _change(clause, in_chat=in_chat, is_first=has_order or clause is sentence[0]):
+                yield doubt
+            elif has_order and any_has(clause.words[:1], "hedge", "copula", "report", "or"):
+                yield from [] if clause.has("say") or (clause.has("question") and clause.unknown) else [HEDGE]
+            elif clause is sentence[0] and any_has(clause.words[:1], "restriction"):
+                yield HEDGE
+            elif (has_order or not in_chat) and (doubt := _doubt_after(clause)):
+                yield doubt
 
 
-def _doubts_before(clause: Clause, *, is_same_sentence: bool) -> Iterator[Doubt]:
-    if clause.has("warning"):
-        yield CORRECTION
-    elif clause.has(*PIECES):
-        return
-    elif clause.has("introduction"):
-        yield from (doubt for sign, doubt in _SIGNS.items() if clause.has(sign) and sign != "what")
-        yield from [REPORT] if clause.has("past") else []
-    elif not clause.unknown and not clause.has("other", "social", "what", *VERBS):
-        signs = ("hedge", "later", "condition", "report", *(("negation",) if clause.has("move") else ()))
-        yield from [HEDGE] if clause.has(*signs) or (is_same_sentence and clause.has("ask")) else []
-
-
-def _doubts_after(clause: Clause, *, is_same_sentence: bool, is_alone: bool) -> Iterator[Doubt]:
-    requests = {name for word in clause.words for name in word.classes.get("request", "").split()}
-    is_bare = clause.unknown <= sum(word.has("request") and word.is_unknown for word in clause.words)
-    # With no subject of its own, as in 'Is that allowed?' or 'Maybe.', a clause can only be about the move.
+def _is_about_move(clause: Clause) -> bool:
+    """With no subject of its own, as in 'Is that allowed?' or 'Maybe.', a clause can only be about the move."""
     points_back = any_has(clause.words[-1:], "pointer") or clause.has("move", *PIECES)
-    is_about_move = is_bare or (points_back and clause.unknown <= _FEW_UNKNOWN)
-    is_of_others = clause.has("other") and not clause.has("move")
-    if clause.has("retraction", "warning") or (is_bare and requests & {"resign", "stop", "undo"}):
-        yield CORRECTION
-    elif clause.has("correction") and (is_about_move or clause.has(*PIECES)) and not is_of_others:
-        yield CORRECTION._replace(may_propose=not (is_bare or clause.has(*PIECES)))
-    elif clause.has("refusal") and is_bare and not clause.has("other"):
-        yield CORRECTION
-    elif any_has(clause.words[:1], "or") and (is_about_move or is_same_sentence):
-        yield ALTERNATIVE._replace(may_propose=not clause.has(*PIECES))
-    elif clause.has("restriction") or (any_has(clause.words[:1], "condition") and is_alone and clause.unknown <= 2):
-        yield HEDGE
-    elif is_same_sentence and any_has(clause.words[:1], "hedge", "copula", "report") and not clause.has("question"):
-        yield from [] if clause.has("say") else [HEDGE]
-    elif clause.has("reason") or (clause.has("later", "past") and clause.has(*PIECES, *VERBS)):
-        return
-    elif is_about_move and not is_of_others and not (clause.has("social") and not clause.has("question")):
-        signs = (*_SIGNS, *(("past",) if clause.has("move") else ()))
-        yield from [QUESTION if clause.has("question") else HEDGE] if clause.has(*signs) else []
+    is_of_others = clause.has("other") and not clause.has("move", "condition", "restriction")
+    return not is_of_others and clause.unknown <= (_FEW_UNKNOWN if points_back or clause.has("condition") else 0)
+
+
+def _doubt_before(clause: Clause, *, in_chat: bool) -> Doubt | None:
+    if clause.has("introduction") and clause.has("past", "report", "negation", "hedge", "question", "later"):
+        return HEDGE
+    if in_chat or clause.unknown or clause.has("other", "social", "what", *VERBS, *PIECES):
+        return None
+    is_denied = clause.has("negation") and (clause.has("move") or len(clause.words) == 1)
+    return HEDGE if is_denied or clause.has("hedge", "later", "condition", "report", "ask") else None
+
+
+def _change(clause: Clause, *, in_chat: bool, is_first: bool) -> Doubt | None:
+    """A change of mind after the order."""
+    is_bare = all(word.has("request") for word in clause.words if word.is_unknown)
+    if is_bare and any(word.classes.get("request") in ("resign", "stop", "undo") for word in clause.words):
+        return CORRECTION
+    if clause.has("correction") and (_is_about_move(clause) or (clause.has(*PIECES) and not clause.has("other"))):
+        if clause.has(*PIECES) or not (in_chat or clause.unknown):
+            return CORRECTION
+        return CORRECTION._replace(may_propose=True) if is_first else None
+    if clause.has("refusal") and is_bare and not in_chat and not clause.has("other"):
+        return CORRECTION
+    if any_has(clause.words[:1], "or") and clause.has(*PIECES) and is_first:
+        return ALTERNATIVE
+    return None
+
+
+def _doubt_after(clause: Clause) -> Doubt | None:
+    is_of_another_time = clause.has("later", "past") and clause.has(*PIECES, *VERBS)
+    is_pleasantry = clause.has("social") and not clause.has("question")
+    if clause.has("reason") or is_of_another_time or is_pleasantry or not _is_about_move(clause):
+        return None
+    if clause.has(*_SIGNS, "or") or (clause.has("past") and clause.has("move")):
+        return QUESTION if clause.has("question") else HEDGE
+    return None

@@ -22,7 +22,7 @@ from splendor_pbem.rules.moves import excess, usual_payment
 from splendor_pbem.typed.cards import deck_level, describe_card, matching_cards, named_noble, several_cards
 from splendor_pbem.typed.clauses import Clause
 from splendor_pbem.typed.tokens import colours_in, has_counts, read_tokens
-from splendor_pbem.typed.words import CARD_WORDS, Word, any_has
+from splendor_pbem.typed.words import CARD_WORDS, Word
 
 
 class Certainty(IntEnum):
@@ -64,7 +64,7 @@ def read_action(clause: Clause, position: Position) -> Order:
     if clause.has("buy") and clause.has("reserve"):
         raise UnreadableMove("typed_several_moves")
     colours = colours_in(clause.words)
-    is_tokens = not clause.has(*CARD_WORDS, "card") or (colours.total > 1 and not clause.has("card", "cost"))
+    is_tokens = not clause.has(*CARD_WORDS, "card", "cost") or (colours.total > 1 and not clause.has("card", "cost"))
     if is_tokens and clause.verb not in ("buy", "reserve"):
         order = _take(clause, position).at_most(Certainty.GUESSED if clause.has(*CARD_WORDS) else Certainty.PLAIN)
     elif is_tokens and clause.verb == "buy" and colours.total > 1 and not clause.has("with", "place"):
@@ -126,7 +126,7 @@ def _card_action(clause: Clause, position: Position) -> Order:
     found, verb = describe_card(clause.words), clause.verb
     is_exact = verb in ("buy", "reserve") and not found.is_guess
     if found.is_deck:
-        is_exact = (is_exact and verb == "reserve") or (verb == "" and clause.has("reserve"))
+        is_exact = is_exact and verb == "reserve"
         return Order(Move(reserve_deck=deck_level(found)), Certainty.PLAIN if is_exact else Certainty.GUESSED)
     paid: list[Word] = []
     if verb != "reserve" and not clause.has("cost") and (found.places or colours_in(found.amounts).gold):

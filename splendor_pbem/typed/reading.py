@@ -71,10 +71,13 @@ def _read_move(
         return reading
     second_best = None
     for variant in with_slips(sentences):
-        other = _read_clauses(_clauses(variant), position, unfinished)
+        repaired = _clauses(variant)
+        if sum(each.unknown for each in repaired) > sum(each.unknown for each in clauses):
+            continue
+        other = _read_clauses(repaired, position, unfinished)
         if other.move and is_open(other.move, position):
             return replace(other, move=None, proposal=other.move, is_interpreted=True)
-        second_best = second_best or (other if other.proposal else None)
+        second_best = second_best or (other if other.proposal and not reading.move else None)
     return reading if reading.proposal else second_best or reading
 
 

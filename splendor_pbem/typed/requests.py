@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from splendor_pbem.rules import UnreadableMove
-from splendor_pbem.typed.clauses import Clause
+from splendor_pbem.typed.clauses import Clause, by_sentence
 from splendor_pbem.typed.results import Request
 from splendor_pbem.typed.words import PIECES, Word, any_has
 
@@ -17,11 +17,8 @@ _ADDRESS = re.compile(r"(?<![\w.+'-])[\w.+'-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63})
 
 def read_request(clauses: Sequence[Clause], text: str) -> Request | None:
     """Raises UnreadableMove for several."""
-    by_sentence: dict[int, list[Clause]] = {}
-    for clause in clauses:
-        by_sentence.setdefault(id(clause.sentence), []).append(clause)
     found: dict[str, list[Clause]] = {}
-    for sentence in by_sentence.values():
+    for sentence in by_sentence(clauses):
         for name in _requests_in(sentence):
             found.setdefault(name, sentence)
     names = found.keys() - _ANSWERS - {"help"} or found.keys() - _ANSWERS or set(found)
@@ -30,6 +27,11 @@ def read_request(clauses: Sequence[Clause], text: str) -> Request | None:
     if len(names) != 1:
         return None
     name = names.pop()
+    # Beside an order that failed, 'no' or 'take that back' is about that order.
+    if name not in _ONLY_SHOW and any(
+        each.verb and each.has(*PIECES) and not each.has("past", "other") for each in clauses
+    ):
+        return None
     after = clauses[clauses.index(found[name][0]) :]
     if name not in _ONLY_SHOW and any(each.has("warning", "retraction") and not _named(each) for each in after):
         return None

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from splendor_pbem.text import one_line
 from splendor_pbem.typed.vocabulary import Vocabulary
-from splendor_pbem.typed.words import PIECES, VERBS, Word, any_has, words_of
+from splendor_pbem.typed.words import PIECES, VERBS, Word, any_has, with_places, words_of
 
 _BULLET = re.compile(r"^(?:[-•·*]|[0-9][.)]) ")
 _LINK = re.compile(r"(?<!\S)(?=\S*?(?:\w@\w|://|www\.))\S+")
@@ -42,7 +42,9 @@ def split_text(text: str, vocabulary: Vocabulary) -> tuple[list[Sentence], tuple
         for typed in _SENTENCE.findall(_LINK.sub(" ", _BULLET.sub("", line))):
             if words := words_of(typed, vocabulary):
                 in_small_print = in_small_print or any_has(words, "small_print")
-                is_small_print = in_small_print and any(word.is_unknown or word.has("small_print") for word in words)
+                is_small_print = in_small_print and any(
+                    word.is_unknown or word.has("small_print", "please") for word in words
+                )
                 sentence = Sentence(typed.strip(), words, paragraph, is_small_print)
                 if not (is_open and _joined(sentences[-1], sentence)):
                     sentences.append(sentence)
@@ -60,12 +62,17 @@ def with_slips(sentences: list[Sentence]) -> Iterator[list[Sentence]]:
         if word.slip
     ]
     choices = [[word] for word in slips[:_MOST_SLIPS]]
-    for chosen in [*choices, [word for word in slips if not word.has("filler", "place")], slips] if slips else ():
+    for chosen in (
+        [*choices, *([word for word in slips if not word.has(kept)] for kept in ("filler", "place", ""))]
+        if slips
+        else ()
+    ):
         ids = set(map(id, chosen))
-        yield [
-            replace(each, words=[new for old in each.words for new in (old.slip if id(old) in ids else (old,))])
-            for each in sentences
-        ]
+        yield [replace(each, words=list(with_places(_replaced(each.words, ids)))) for each in sentences]
+
+
+def _replaced(words: list[Word], ids: set[int]) -> list[Word]:
+    return [new for old in words for new in (old.slip if id(old) in ids else (old,))]
 
 
 def _remark(line: str, vocabulary: Vocabulary) -> str | None:

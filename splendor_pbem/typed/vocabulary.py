@@ -18,7 +18,20 @@ Key = tuple[str, ...]
 
 COLOUR_WORDS = COLOUR_NAMED
 _FILES = {file.name.removesuffix(".toml"): file for file in files(__package__).iterdir() if file.name.endswith(".toml")}
-_MISSPELLABLE = ("colour", "take", "buy", "reserve", "return", "deck", "level", "card", "token", "noble", "reserved")
+_MISSPELLABLE = (
+    "colour",
+    "take",
+    "buy",
+    "reserve",
+    "return",
+    "deck",
+    "level",
+    "card",
+    "token",
+    "noble",
+    "reserved",
+    "number",
+)
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 # Each character of a script without spaces is a part by itself, and the longest known run of parts is a word.
 _PART = re.compile(rf"#[0-9]+|[0-9]+|[{_UNSPACED}]|[^\W\d_{_UNSPACED}]+|\S")

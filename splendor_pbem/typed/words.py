@@ -37,7 +37,7 @@ class Word(Struct, frozen=True):
 
     @property
     def is_unknown(self) -> bool:
-        return not self.classes.keys() - {"request", "unit", "open", "idiom"}
+        return not self.classes.keys() - {"request", "unit", "open", "idiom", "give"}
 
 
 def any_has(words: Sequence[Word], *classes: str) -> bool:
@@ -56,14 +56,12 @@ def words_of(text: str, vocabulary: Vocabulary) -> list[Word]:
     named = {word.classes["colour"] for word in words if word.has("colour") and not word.has("symbol")}
     # A symbol beside its colour's name only illustrates it.
     words = [word for word in words if not (word.has("symbol") and word.classes.get("colour") in named)]
-    return list(_with_places(words))
+    return list(with_places(words))
 
 
 def _next_words(parts: list[re.Match[str]], keys: Key, vocabulary: Vocabulary) -> tuple[int, Sequence[Word]]:
     """How many parts the next word has, and the word or words that they stand for."""
     text = keys[0]
-    if text[0] == "#" and _PLACE.fullmatch(text):
-        return 1, [Word(text, {"place": text})]
     if len(parts) == 2 and parts[0].end() == parts[1].start():
         pair = text + keys[1]
         if re.fullmatch("n[0-9]", pair):
@@ -83,14 +81,18 @@ def _next_words(parts: list[re.Match[str]], keys: Key, vocabulary: Vocabulary) -
         return 1, [Word(text, {_MARKS[text]: ""})]
     if text.isalpha():
         return 1, [_unknown(text, vocabulary)]
-    return 1, [Word(text[:_LONGEST_WORD], _classes(text, vocabulary))] if text.isalnum() else []
+    return 1, [Word(text[:_LONGEST_WORD], _classes(text, vocabulary))] if text[-1].isalnum() else []
 
 
 def _classes(text: str, vocabulary: Vocabulary) -> Classes:
+    if _PLACE.fullmatch(text):
+        return {"place": text}
     return {"number": text} if re.fullmatch("[0-9]{1,3}", text) else vocabulary.classes.get((text,), {})
 
 
 def _known(texts: Sequence[str], vocabulary: Vocabulary) -> tuple[Word, ...]:
+    if _PLACE.fullmatch(place := "".join(texts)) and place[0] == "r":
+        texts = [place]
     return tuple(Word(text, _classes(text, vocabulary), is_inferred=True) for text in texts)
 
 
@@ -125,7 +127,7 @@ def _run_together(text: str, vocabulary: Vocabulary) -> list[str]:
     return []
 
 
-def _with_places(words: list[Word]) -> Iterator[Word]:
+def with_places(words: list[Word]) -> Iterator[Word]:
     """'2 b' and '2-b' are one word."""
     index = 0
     while index < len(words):
