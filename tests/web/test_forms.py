@@ -36,8 +36,10 @@ def tap_twice(club, visitor, link, label="", **typed):
     return second
 
 
-def test_every_post_route_acts_once_for_overlapping_taps_and_again_for_a_fresh_form(any_club, monkeypatch):
-    club, answer_to = any_club, form_posts.answer_to
+def test_every_post_route_acts_once_for_overlapping_taps_and_again_for_a_fresh_form(
+    make_club, database_url, monkeypatch
+):
+    club, answer_to = make_club(database_url=database_url, mail_server=None), form_posts.answer_to
     _, token = club.open("/sign-in").form()
     rules = [rule for rule in club.app.url_map.iter_rules() if "POST" in rule.methods]
     rules = [rule for rule in rules if not rule.endpoint.startswith(NOT_FORMS) and rule.endpoint not in REPEATABLE]
@@ -117,7 +119,7 @@ def test_two_taps_make_one_practice_game_one_upload_and_one_new_address(club):
     ada, game = club.signed_in(ADA), club.new_game()
     ada.press(f"/games/{game}", "Resign", sure="yes")
 
-    tap_twice(club, ada, "/", "practice")
+    tap_twice(club, ada, "/", "Practise")
     tap_twice(club, ada, "/records", "Upload", file=json.dumps(club.record(game)).encode())
     ada.press("/settings", "confirmation", address=CY)
     club.run_jobs()
