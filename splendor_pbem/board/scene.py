@@ -26,6 +26,12 @@ class SeatRemark(NamedTuple):
     at: datetime
 
 
+class PauseOffer(Struct, frozen=True):
+    until: datetime
+    #: Those that have agreed.
+    seats: tuple[int, ...]
+
+
 class Scene(Struct, frozen=True):
     """A game as one viewer may know it."""
 
@@ -46,6 +52,12 @@ class Scene(Struct, frozen=True):
     now: datetime | None = None
     #: Oldest first. Spectators get none.
     talk: tuple[SeatRemark, ...] = ()
+    #: While the table has paused by agreement.
+    paused_until: datetime | None = None
+    #: Spectators get none.
+    pause_offer: PauseOffer | None = None
+    #: The public id of its league.
+    league_id: str | None = None
     gets_turn_mail: bool = False
     wants_hints: bool = False
     #: The viewer has yet to finish a game.

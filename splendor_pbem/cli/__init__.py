@@ -14,6 +14,7 @@ COMMANDS = {
     "doctor": ("doctor", "Check the settings, database and mail, and say how to fix them."),
     "migrate": ("database", "Bring the database to the current schema."),
     "new": ("games", "Make a game and print its id."),
+    "league": ("league", "Make, show and manage leagues."),
     "export": ("games", "Print a game's whole record."),
     "import": ("games", "Store the records of ended games, to be replayed."),
     "replay": ("replay", "Referee game records, with no database."),

@@ -1,6 +1,7 @@
 """Commands that make games and take them out."""
 
 import json
+from collections.abc import Callable
 
 import click
 
@@ -17,16 +18,33 @@ from splendor_pbem.services.lobby import host_games
 from splendor_pbem.wall_clock import utc_now
 
 
+def clock_options(command: Callable[..., None]) -> Callable[..., None]:
+    """What a game and a league both choose."""
+    for option in (
+        click.option("--no-undo", is_flag=True, help="Nobody can take a move back."),
+        click.option("--weekends-off", is_flag=True, help="No clock runs on Saturday and Sunday."),
+        click.option("--on-timeout", type=click.Choice(TIMEOUT_POLICIES), default="stand-in", show_default=True),
+        click.option("--turn-time", default="2d", show_default=True, help="Such as 12h or 3d, or none."),
+    ):
+        command = option(command)
+    return command
+
+
 @click.command()
 @click.argument("players", nargs=-1, required=True, metavar="PLAYER...")
 @click.option("--name", default="", help="The game's name.")
-@click.option("--turn-time", default="2d", show_default=True, help="Such as 12h or 3d, or none.")
-@click.option("--on-timeout", type=click.Choice(TIMEOUT_POLICIES), default="stand-in", show_default=True)
-@click.option("--no-undo", is_flag=True, help="Nobody can take a move back.")
+@clock_options
 @click.option("--start", is_flag=True, help="Start now, with no invitations: you vouch for the addresses.")
 @click.option("--deal", type=FILE, help="Use the decks and nobles of this record.")
 def new(
-    players: tuple[str, ...], name: str, turn_time: str, on_timeout: str, no_undo: bool, start: bool, deal: str | None
+    players: tuple[str, ...],
+    name: str,
+    turn_time: str,
+    on_timeout: str,
+    weekends_off: bool,
+    no_undo: bool,
+    start: bool,
+    deal: str | None,
 ) -> None:
     """Make a game and print its id.
 
@@ -40,6 +58,7 @@ def new(
         on_timeout,
         _read_deal(deal) if deal else None,
         allows_undo=not no_undo,
+        weekends_off=weekends_off,
     )
     with installation(create=True) as settings:
         click.echo((host_games.start_game if start else host_games.invite_all)(setup, utc_now()))

@@ -1,8 +1,9 @@
 """Translation in templates. Each language has an environment of its own, so macros need not know it."""
 
 from collections.abc import Iterable, Mapping
-from functools import lru_cache
+from functools import lru_cache, partial
 
+from babel.numbers import format_decimal
 from jinja2 import Environment, pass_eval_context
 from jinja2.nodes import EvalContext
 from markupsafe import Markup, escape
@@ -64,6 +65,7 @@ def translated(base: Environment, language: Language) -> Environment:
         "all_of": i18n.all_of,
         "one_of": i18n.one_of,
         "commas": lambda items: i18n.Series(tuple(items), "commas"),
+        "number": lru_cache(maxsize=2048)(partial(format_decimal, locale=language.locale)),
         "cached": lru_cache(maxsize=2048),
     }
     return environment

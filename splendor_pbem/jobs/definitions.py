@@ -15,6 +15,7 @@ from splendor_pbem.review.turning_points import review
 from splendor_pbem.services.admin import housekeeping
 from splendor_pbem.services.delivery import addresses
 from splendor_pbem.services.history import reviews
+from splendor_pbem.services.leagues.sweep import sweep_leagues
 from splendor_pbem.services.play import clocks, moves
 from splendor_pbem.settings import Settings
 from splendor_pbem.wall_clock import TimeSource, utc_now
@@ -57,6 +58,7 @@ class Jobs:
     def sweep(self) -> bool:
         watchers = ("site", "inbox") if self.settings.imap_url else ("site",)
         has_more = addresses.check_addresses(self.clock()) | clocks.sweep(self.clock(), watchers)
+        has_more |= sweep_leagues(self.clock())
         return has_more or housekeeping.delete_old_rows(self.clock())
 
     def play_bot(self) -> bool:

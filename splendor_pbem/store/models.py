@@ -2,11 +2,14 @@
 
 import secrets
 from datetime import UTC, datetime, time
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import sqlalchemy as sa
 from sqlalchemy import ForeignKey
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
+
+if TYPE_CHECKING:
+    from splendor_pbem.store.league_models import League
 
 
 class UtcTime(sa.TypeDecorator[datetime]):
@@ -75,6 +78,7 @@ class Player(Base):
     #: Until they choose, hints are on for their first game.
     hints: Mapped[bool | None]
     refuses_invitations: Mapped[bool] = mapped_column(default=False)
+    on_leaderboard: Mapped[bool] = mapped_column(server_default=sa.false(), index=True)
     zone: Mapped[str | None]
     quiet_from: Mapped[time | None]
     quiet_until: Mapped[time | None]
@@ -112,6 +116,7 @@ class Game(Base):
     name: Mapped[str]
     created_at: Mapped[datetime]
     organiser_id: Mapped[int | None] = mapped_column(ForeignKey("players.id", ondelete="SET NULL"), index=True)
+    league_id: Mapped[int | None]
     #: Signs its join link.
     secret: Mapped[str] = mapped_column(default=new_secret)
     #: The form or the rematch that made it, so that a double press makes one game.
@@ -132,6 +137,12 @@ class Game(Base):
     allows_undo: Mapped[bool] = mapped_column(server_default=sa.true())
     set_deal: Mapped[dict[str, Any] | None]
 
+    # When its clocks don't run.
+    weekends_off: Mapped[bool] = mapped_column(server_default=sa.false())
+    paused_until: Mapped[datetime | None]
+    #: A pause that is offered: "until" when, and the "seats" that have agreed.
+    pause_offer: Mapped[dict[str, Any] | None]
+
     # Derived from the events, as `check` proves.
     status: Mapped[str] = mapped_column(index=True)
     sequence: Mapped[int] = mapped_column(default=0)
@@ -145,6 +156,8 @@ class Game(Base):
     #: Set while a bot is to move. Claiming the work pushes it ahead.
     bot_due_at: Mapped[datetime | None]
 
+    organiser: Mapped[Player | None] = relationship()
+    league: Mapped["League | None"] = relationship(primaryjoin="foreign(Game.league_id) == League.id", viewonly=True)
     seats: Mapped[list["Seat"]] = relationship(
         order_by="Seat.number", back_populates="game", cascade="all, delete-orphan"
     )

@@ -27,6 +27,7 @@ class Availability(Struct, frozen=True):
     """When the mover can be reached: their quiet hours, holiday and mail."""
 
     quiet: QuietHours = QuietHours()
+    #: Or the end of their table's pause.
     holiday_until: datetime | None = None
     #: Mail can be sent to them.
     reachable: bool = True
@@ -79,7 +80,7 @@ class TurnMailSettled(Struct, frozen=True):
         left = timedelta(seconds=table.clock.seconds_left) or allowance
         if until := self.mover.away_until(now):
             return [events.ClockStopped(until, left.total_seconds())]
-        planned = _schedule(allowance, now + left, self.mover.quiet, now, "told")
+        planned = _schedule(allowance, self.mover.quiet.after_turn_time(now, left), self.mover.quiet, now, "told")
         if self.stated and planned.deadline < self.stated:
             planned = _schedule(allowance, self.stated, self.mover.quiet, now, "told")
         return [planned]
@@ -151,7 +152,7 @@ class Tick(Struct, frozen=True):
         if until := self.mover.away_until(now):
             return [] if until == clock.stopped_until else [events.ClockStopped(until, left.total_seconds())]
         if clock.deadline is None:
-            return [_schedule(allowance, now + left, quiet, now, "holiday-over")]
+            return [_schedule(allowance, quiet.after_turn_time(now, left), quiet, now, "holiday-over")]
         if clock.stage == Stage.WARNED:
             return self._at_the_deadline(table, allowance, clock.deadline, now)
         if clock.stage == Stage.CALL_QUEUED:

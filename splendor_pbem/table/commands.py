@@ -116,6 +116,13 @@ class ImposeClock(Struct, frozen=True):
         return [events.ClockImposed(mover, int(IMPOSED_TURN_TIME.total_seconds()), by=self.seat)]
 
 
+class ImposeClockByLeague(Struct, frozen=True):
+    """The same, since other tables wait for this one."""
+
+    def events(self, table: Table, now: datetime) -> list[Event]:
+        return [events.ClockImposed(table.mover, int(IMPOSED_TURN_TIME.total_seconds()), by=None)]
+
+
 class VoteToEnd(Struct, frozen=True):
     """Offer, or agree, to end the game unscored. It ends when every person has."""
 

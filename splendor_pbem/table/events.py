@@ -73,7 +73,8 @@ class ClockImposed(Event, frozen=True):
     kind = "clock-imposed"
     seat: int
     seconds: int
-    by: int
+    #: None is the game's league.
+    by: int | None
 
 
 class Reminded(Event, frozen=True):

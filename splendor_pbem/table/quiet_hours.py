@@ -16,6 +16,8 @@ class QuietHours(Struct, frozen=True):
     zone: tzinfo = UTC
     start: time = time(0)
     end: time = time(0)
+    #: All of Saturday and Sunday are quiet too.
+    weekends: bool = False
 
     def around(self, moment: datetime) -> Stretch | None:
         """The quiet stretch that holds this moment, if one does."""
@@ -43,14 +45,30 @@ class QuietHours(Struct, frozen=True):
                 moment, span = begins, span - max(timedelta(0), moment - ends)
         return moment - span
 
+    def after_turn_time(self, moment: datetime, span: timedelta) -> datetime:
+        """When `span` has passed on the clock, which runs at night but not in a weekend that is off."""
+        return QuietHours(self.zone, weekends=True).later(moment, span) if self.weekends else moment + span
+
     def _stretches_near(self, moment: datetime) -> list[Stretch]:
+        today = moment.astimezone(self.zone).date()
+        merged: list[Stretch] = []
+        for begins, ends in sorted(self._nights(today) + self._weekends(today)):
+            if merged and begins <= merged[-1][1]:
+                begins, ends = merged[-1][0], max(merged.pop()[1], ends)
+            merged.append((begins, ends))
+        return merged
+
+    def _weekends(self, today: date) -> list[Stretch]:
+        saturdays = [today + _DAY * (5 - today.weekday() + offset) for offset in (-7, 0, 7) if self.weekends]
+        return [(min(self._readings(day, time(0))), max(self._readings(day + 2 * _DAY, time(0)))) for day in saturdays]
+
+    def _nights(self, today: date) -> list[Stretch]:
         if self.start == self.end:
             return []
-        today = moment.astimezone(self.zone).date()
         # A clock change skips or repeats an hour. Of the two readings, take the one that keeps more quiet.
         return [
             (min(self._readings(day, self.start)), max(self._readings(day + _DAY * (self.end < self.start), self.end)))
-            for day in (today + _DAY * offset for offset in range(-3, 3))
+            for day in (today + _DAY * offset for offset in (range(-5, 6) if self.weekends else range(-3, 3)))
         ]
 
     def _readings(self, day: date, wall: time) -> list[datetime]:

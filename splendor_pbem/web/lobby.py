@@ -128,10 +128,11 @@ def _posted_setup(me: SignedInPlayer) -> Setup:
         raise Refusal("no_opponents")
     own, order = Entrant(me.name, me.address), form.get("order")
     return Setup(
-        entrants=(*others, own) if order == "last" else (own, *others),
+        entrants=tuple(others) if order == "watch" else (*others, own) if order == "last" else (own, *others),
         name=posted("name"),
         turn_seconds=read_turn_time(posted("turn_time")),
         on_timeout=posted("on_timeout"),
-        draws_seats=order == "drawn",
+        draws_seats=order in ("drawn", "watch"),
+        weekends_off="weekends_off" in form,
         allows_undo=form.get("undo") != "off",
     )

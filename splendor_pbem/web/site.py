@@ -77,7 +77,12 @@ def attach_site(app: Flask, settings: Settings, clock: TimeSource = utc_now, lan
 def _strip_punctuation(endpoint: str | None, values: dict[str, Any] | None) -> None:
     """A link copied out of plain text may bring the next character along."""
     if values:
-        values.update({name: values[name].rstrip(".,;)>]") for name in values.keys() & {"token", "action", "game_id"}})
+        values.update(
+            {
+                name: values[name].rstrip(".,;)>]")
+                for name in values.keys() & {"token", "action", "game_id", "league_id"}
+            }
+        )
 
 
 def _for_every_page() -> dict[str, object]:

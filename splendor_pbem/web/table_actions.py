@@ -1,7 +1,7 @@
 """The routes of what players do at a table besides moving: when signed in, and some also by a mailed link."""
 
 from collections.abc import Callable
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any
 
 from flask import Blueprint, request
@@ -81,6 +81,19 @@ def _save_notes(member: Member, moment: datetime) -> None:
     table_actions.save_notes(member, posted("notes"), request.form.get("notes_version"))
 
 
+def _offer_pause(actor: Actor, moment: datetime) -> None:
+    try:
+        day = date.fromisoformat(posted("until").strip())
+    except ValueError:
+        raise Refusal("pause_date") from None
+    table_actions.offer_pause(actor, day, moment)
+
+
+def _answer_pause(actor: Actor, moment: datetime) -> None:
+    until = request.form.get("offer", type=datetime.fromisoformat)
+    table_actions.answer_pause(actor, until, moment, agrees="agree" in request.form)
+
+
 def _in_shown_turn(act: Callable[[Actor, datetime, int | None], None]) -> TableAction:
     return lambda actor, moment: act(actor, moment, request.form.get("turn", type=int))
 
@@ -114,6 +127,8 @@ _both_routes(
     _("The clock starts as soon as our email about it has gone."),
 )
 _both_routes("reclaim", table_actions.reclaim_seat, _("The seat is yours again."))
+_both_routes("offer-pause", _offer_pause, _("The clocks stop once everyone has agreed."))
+_both_routes("answer-pause", _answer_pause, _("Your answer is recorded."))
 _signed_in_route("notes", _save_notes, _("Your notes are saved."))
 _signed_in_route("resign", _resign, _("You have resigned."))
 _signed_in_route("play-on", table_actions.withdraw_end_offer, _("You have withdrawn your offer."))

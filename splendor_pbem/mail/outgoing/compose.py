@@ -10,6 +10,7 @@ from splendor_pbem.mail.outgoing.message import OutgoingMail
 from splendor_pbem.mail.outgoing.provider_headers import provider_headers
 from splendor_pbem.rules import move_from_json, write_move
 from splendor_pbem.services.core import notifications as mails
+from splendor_pbem.services.core.league_views import LeagueView
 from splendor_pbem.services.core.lobbies import Lobby
 from splendor_pbem.services.delivery.pending import AccountLink, PendingMail, SeatContext
 from splendor_pbem.settings import Settings
@@ -23,6 +24,8 @@ def compose(mail: PendingMail, settings: Settings, language: Language, now: date
         game_id = context.game_id if isinstance(context, Lobby) else context.scene.game_id
         headers["X-Splendor-Game"] = game_id
         thread.append(f"<game-{game_id}.{mail.player_id}@{domain}>")
+    if isinstance(context, LeagueView):
+        thread.append(f"<league-{context.id}.{mail.player_id}@{domain}>")
     if thread and isinstance(context, SeatContext):
         headers["X-Splendor-Turn"] = str(item.turn or 1)
         if isinstance(notification, mails.Help) and notification.why == "proposal":

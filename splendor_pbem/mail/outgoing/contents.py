@@ -20,6 +20,7 @@ from splendor_pbem.rules import move_from_json
 from splendor_pbem.services.core import notifications as mails
 from splendor_pbem.services.core.credentials import SIGN_IN_LIFETIME
 from splendor_pbem.services.core.invitations import EXPIRE_AFTER, REMIND_AFTER
+from splendor_pbem.services.core.league_views import LeagueView
 from splendor_pbem.services.core.lobbies import Lobby
 from splendor_pbem.services.core.stored_messages import message_from_json
 from splendor_pbem.services.delivery.pending import AccountLink, Item, PendingMail, SeatContext
@@ -45,6 +46,8 @@ def _one(item: Item, mail: PendingMail, settings: Settings, language: Language) 
     elif isinstance(context, Lobby):
         left = EXPIRE_AFTER - REMIND_AFTER if news == mails.Invitation(reminder=True) else EXPIRE_AFTER
         values |= {"lobby": context, "game": context.name, "time_left": span_in_words(left)}
+    elif isinstance(context, LeagueView):
+        values |= {"league": context, "game": context.name, "time_left": span_in_words(EXPIRE_AFTER)}
     elif context:
         scene, links = context.scene, links_for(settings, mail, context)
         if isinstance(news, mails.GameOver) or (isinstance(news, mails.BoardLink) and scene.view.ending):

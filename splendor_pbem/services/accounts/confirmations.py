@@ -4,7 +4,7 @@ from collections.abc import Callable
 from datetime import datetime
 from typing import NamedTuple
 
-from splendor_pbem.services.core import credentials, game_log, player_games, players
+from splendor_pbem.services.core import credentials, game_log, pauses, player_games, players, questions
 from splendor_pbem.services.core.actors import Member, lock_seat
 from splendor_pbem.services.core.keys import Purpose
 from splendor_pbem.services.core.seats import find_game
@@ -17,7 +17,7 @@ _AT_A_TABLE: dict[str | None, Callable[[int], Command]] = {"resign": Resign, "en
 
 
 class Confirmation(NamedTuple):
-    #: "resign", "end-game", "holiday" or "allow".
+    #: "resign", "end-game", "pause", "holiday" or "allow".
     action: str
     #: The game's name, or the address to allow.
     about: str
@@ -27,7 +27,9 @@ class Confirmation(NamedTuple):
 def confirmation_of(token: str, now: datetime) -> Confirmation:
     with reading() as session:
         ticket = credentials.usable_ticket(session, token, Purpose.CONFIRM, now)
-        about = find_game(session, ticket.about or "").name if ticket.action in _AT_A_TABLE else ticket.about
+        about = (
+            find_game(session, ticket.about or "").name if ticket.action in (*_AT_A_TABLE, "pause") else ticket.about
+        )
         days_left = players.holiday_days_left(session.get_one(Player, ticket.player_id), now)
         return Confirmation(ticket.action or "", about or "", days_left)
 
@@ -40,6 +42,9 @@ def confirm(token: str, holiday_days: int, now: datetime) -> None:
         if ticket.action in _AT_A_TABLE:
             seat = lock_seat(session, Member(ticket.player_id, ticket.about or ""))
             game_log.run_command(session, seat.game, _AT_A_TABLE[ticket.action](seat.number), now)
+        elif ticket.action == "pause":
+            seat = lock_seat(session, Member(ticket.player_id, ticket.about or ""))
+            pauses.answer(session, seat, questions.question_of(ticket).until, now, agrees=True)
         elif ticket.action == "holiday":
             player_games.begin_holiday(session, ticket.player_id, holiday_days, now)
         else:

@@ -10,6 +10,7 @@ from sqlalchemy.orm import Session, selectinload
 from splendor_pbem.board.scene import Scene
 from splendor_pbem.refusals import logged_failure
 from splendor_pbem.services.core import game_log, players
+from splendor_pbem.services.core.league_views import LeagueView, leagues_of
 from splendor_pbem.services.core.lobbies import Lobby, lobby_for
 from splendor_pbem.services.core.results import Finished, finished_games
 from splendor_pbem.services.core.scenes import scene_for
@@ -26,6 +27,7 @@ class Dashboard(Struct, frozen=True):
     running: tuple[Scene, ...]
     lobbies: tuple[Lobby, ...]
     finished: tuple[Finished, ...]
+    leagues: tuple[LeagueView, ...]
     version: str
 
 
@@ -35,15 +37,19 @@ def dashboard(player_id: int, now: datetime) -> Dashboard:
         for game in games:
             if game.status == "inviting":
                 lobbies.append(lobby_for(game, player_id, signed_in=True))
-            elif seat := seat_of(game, player_id):
+            else:
+                seat = seat_of(game, player_id)
                 with logged_failure(f"Game {game.public_id}"):
-                    scenes.append(scene_for(game, game_log.load_table(session, game), seat.number, now, can_move=True))
+                    scenes.append(
+                        scene_for(game, game_log.load_table(session, game), seat and seat.number, now, can_move=True)
+                    )
         scenes.sort(key=lambda scene: (scene.view.clock.deadline or _NEVER, scene.view.opened_at))
         return Dashboard(
             waiting=tuple(scene for scene in scenes if scene.can_move),
             running=tuple(scene for scene in scenes if not scene.can_move),
             lobbies=tuple(lobbies),
             finished=finished_games(session, player_id, 5),
+            leagues=leagues_of(session, player_id, now),
             version=_version(games),
         )
 
@@ -55,7 +61,8 @@ def dashboard_version(player_id: int) -> str:
 
 def _open_games(session: Session, player_id: int) -> list[Game]:
     seated = select(Seat.game_id).where(Seat.player_id == player_id, Seat.answer.in_(("accepted", "invited")))
-    query = select(Game).where(Game.id.in_(seated), players.IS_OPEN)
+    own = seated.union(select(Game.id).filter_by(organiser_id=player_id))
+    query = select(Game).where(Game.id.in_(own), players.IS_OPEN)
     return list(session.scalars(query.options(selectinload(Game.seats)).order_by(Game.id)))
 
 

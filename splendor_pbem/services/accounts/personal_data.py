@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlalchemy import delete, select, update
 
-from splendor_pbem.services.core import game_log, invitations, players, uploads
+from splendor_pbem.services.core import game_log, invitations, league_members, players, uploads
 from splendor_pbem.store import log
 from splendor_pbem.store.models import Game, Player, Rating, Remark, Seat, new_secret
 from splendor_pbem.store.transactions import reading, writing
@@ -34,6 +34,10 @@ def export_data(player_id: int, now: datetime) -> dict[str, Any]:
             "settings": players.preferences_of(session, player, now),
             "ratings": [{"at": rating.at, "mu": rating.mu, "sigma": rating.sigma} for rating in ratings],
             "games": games,
+            "leagues": [
+                {"id": each.league.public_id, "name": each.league.setup["name"], "answer": each.answer}
+                for each in league_members.memberships(session, player_id)
+            ],
             "uploads": [game_log.load_record_json(session, game) for game in uploads.uploaded_by(session, player_id)],
         }
 
@@ -52,6 +56,9 @@ def erase(player_id: int, now: datetime) -> None:
                 game_log.run_command(session, game, Resign(seat.number), now)
             seat.player, seat.name, seat.notes, seat.plan, seat.secret = None, "", "", None, new_secret()
             session.execute(delete(Remark).filter_by(game_id=game.id, seat=seat.number))
+        for member in league_members.memberships(session, player_id):
+            league_members.withdraw(session, member, now)
+            member.player, member.name = None, ""
         for game in uploads.uploaded_by(session, player_id):
             uploads.discard_upload(session, game)
         session.execute(update(Game).filter_by(organiser_id=player_id).values(organiser_id=None))

@@ -31,6 +31,11 @@ def set_profile(player_id: int, typed_name: str, *, hints: bool, takes_invitatio
         player.name, player.hints, player.refuses_invitations = name, hints, not takes_invitations
 
 
+def choose_leaderboard(player_id: int, *, is_listed: bool) -> None:
+    with writing() as session:
+        session.get_one(Player, player_id).on_leaderboard = is_listed
+
+
 def set_hours(player_id: int, zone: str, quiet: tuple[time, time] | None, now: datetime) -> None:
     """A deadline may move later for this, and never earlier."""
     known = zone_names().get("_".join(zone.lower().split()))

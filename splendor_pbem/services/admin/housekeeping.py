@@ -4,6 +4,7 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import delete, exists, select, update
 
+from splendor_pbem.store.league_models import LeagueMember
 from splendor_pbem.store.markers import last_heartbeat, record_heartbeat
 from splendor_pbem.store.models import Backoff, FormPost, Game, Inbound, OutboxRow, Player, RateCount, Seat, Ticket
 from splendor_pbem.store.transactions import reading, writing
@@ -44,4 +45,5 @@ def delete_old_rows(now: datetime) -> bool:
         strangers = delete(Player).filter_by(is_confirmed=False, refuses_invitations=False, unsubscribed_at=None)
         is_unused = ~exists().where(Seat.player_id == Player.id) & ~exists().where(Ticket.player_id == Player.id)
         session.execute(strangers.where(Player.created_at < now - _DAY, is_unused))
+        session.execute(update(LeagueMember).filter_by(player_id=None).where(LeagueMember.name != "").values(name=""))
         return False

@@ -9,6 +9,7 @@ from splendor_pbem.refusals import Refusal, Stale
 from splendor_pbem.services.core.keys import Purpose, read_key
 from splendor_pbem.services.core.players import find_player, mark_address_good, refuse_if_blocked
 from splendor_pbem.services.core.seats import seat_of
+from splendor_pbem.store.league_models import LeagueMember
 from splendor_pbem.store.models import Alias, OutboxRow, Player, Seat, Ticket, new_secret
 from splendor_pbem.store.outbox import TO_OLD_ADDRESS
 
@@ -47,6 +48,9 @@ def move_to_address(session: Session, player: Player, address: str) -> None:
                 raise Refusal("address_has_games", address=address)
             # Its invitations come along.
             seat.player = None if seat_of(seat.game, player.id) else player
+        own_leagues = select(LeagueMember.league_id).filter_by(player_id=player.id).scalar_subquery()
+        moved = update(LeagueMember).filter_by(player_id=other.id).where(LeagueMember.league_id.not_in(own_leagues))
+        session.execute(moved.values(player_id=player.id))
         session.flush()
         session.delete(other)
         session.flush()
@@ -56,6 +60,7 @@ def move_to_address(session: Session, player: Player, address: str) -> None:
     session.execute(mails.where(OutboxRow.outcome.is_not(None)).values(outcome=TO_OLD_ADDRESS))
     session.execute(mails.values(failed_since=None))
     session.execute(update(Seat).filter_by(player_id=player.id).values(shows_address=False))
+    session.execute(update(LeagueMember).filter_by(player_id=player.id).values(shows_address=False))
     revoke_keys(session, player)
 
 
@@ -63,5 +68,7 @@ def revoke_keys(session: Session, player: Player) -> None:
     player.secret, player.session_secret = new_secret(), new_secret()
     for seat in session.scalars(select(Seat).filter_by(player_id=player.id)):
         seat.secret = new_secret()
+    for member in session.scalars(select(LeagueMember).filter_by(player_id=player.id)):
+        member.secret = new_secret()
     for model in (Ticket, Alias):
         session.execute(delete(model).filter_by(player_id=player.id))

@@ -37,6 +37,9 @@ class Purpose(IntEnum):
     ANSWER = 10
     #: Replying to a mail that is about no one game.
     ACCOUNT = 11
+    #: Answering an invitation to a league.
+    MEMBER = 12
+    JOIN_LEAGUE = 13
 
 
 class DamagedKey(NotFound):
@@ -53,8 +56,11 @@ class Key(NamedTuple):
         body = bytes([VERSION << 4 | self.purpose]) + self.row_id.to_bytes(5) + self.number.to_bytes(2)
         return base64.b32encode(body + hmac.digest(secret.encode(), body, "sha256")[:12]).decode().lower()
 
+    def is_signed(self, token: str, secret: str) -> bool:
+        return hmac.compare_digest(self.signed(secret), token.lower())
+
     def verify(self, token: str, secret: str) -> None:
-        if not hmac.compare_digest(self.signed(secret), token.lower()):
+        if not self.is_signed(token, secret):
             raise DamagedKey
 
 

@@ -45,7 +45,7 @@ class Lobby(Struct, frozen=True):
 
 def lobby_for(game: Game, player_id: int | None, *, signed_in: bool) -> Lobby:
     own, organiser = seat_of(game, player_id), seat_of(game, game.organiser_id)
-    is_organiser = signed_in and own is not None and own is organiser
+    is_organiser = signed_in and player_id is not None and player_id == game.organiser_id
     seats = tuple(_described(seat, is_organiser) for seat in game.seats)
     has_room = free_seat(game) is not None
     return Lobby(
@@ -53,8 +53,8 @@ def lobby_for(game: Game, player_id: int | None, *, signed_in: bool) -> Lobby:
         name=game.name,
         status=game.status,
         version=version_of(game),
-        organiser=seats[organiser.number].name if organiser else None,
-        clock=clock_rule(game.turn_seconds, game.on_timeout),
+        organiser=seats[organiser.number].name if organiser else game.organiser.name if game.organiser else None,
+        clock=clock_rule(game.turn_seconds, game.on_timeout, weekends_off=game.weekends_off),
         draws_seats=game.draws_seats,
         seats=seats,
         own=seats[own.number] if own else None,

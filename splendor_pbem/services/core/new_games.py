@@ -20,12 +20,16 @@ _PLACES = ("Bazaar", "Caravan", "Court", "Gallery", "Guild", "Harbour", "Mine", 
 _random = secrets.SystemRandom()
 
 
+def new_public_id() -> str:
+    return "".join(_random.choices(_ID_LETTERS, k=16))
+
+
 def add_game(session: Session, setup: Setup, now: datetime) -> Game:
     # In one order everywhere, so that two games made at once can't wait on each other.
     addresses = sorted(entrant.address for entrant in setup.entrants if entrant.address)
     players = {address: find_or_add_player(session, address, now) for address in addresses}
     game = Game(
-        public_id="".join(_random.choices(_ID_LETTERS, k=16)),
+        public_id=new_public_id(),
         name=setup.name or f"{_random.choice(_ADJECTIVES)} {_random.choice(_PLACES)}",
         created_at=now,
         status="inviting",
@@ -33,6 +37,7 @@ def add_game(session: Session, setup: Setup, now: datetime) -> Game:
         on_timeout=setup.on_timeout,
         draws_seats=setup.draws_seats,
         allows_undo=setup.allows_undo,
+        weekends_off=setup.weekends_off,
         set_deal=deal_to_json(setup.deal) if setup.deal else None,
         seats=[
             Seat(

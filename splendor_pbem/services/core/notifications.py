@@ -184,6 +184,23 @@ class SeatGivenAway(Notification, frozen=True, tag_field="what", tag="seat-given
     game: str
 
 
+class LeagueInvitation(Notification, frozen=True, tag_field="what", tag="league"):
+    kind = Invitation.kind
+    #: Its public id.
+    league: str
+    #: The question that "yes" answers.
+    ticket: int
+    reminder: bool = False
+
+
+class LeagueNews(Notification, frozen=True):
+    kind = Kind("league", 3, "news")
+    league: str
+    #: A "round" has ended, or the "final" table is in; or it is "cancelled", or the recipient was "removed".
+    what: str
+    round: int = 0
+
+
 class Notice(Notification, frozen=True, tag_field="what", tag=""):
     """News about one seat of a running game."""
 
@@ -206,6 +223,15 @@ class MoveUndone(Notice, frozen=True, tag="undone"): ...
 class EndOffered(Notice, frozen=True, tag="end-offer"):
     #: The question whether the recipient agrees.
     ticket: int | None = None
+
+
+class PauseOffered(Notice, frozen=True, tag="pause-offer"):
+    until: datetime
+    ticket: int | None = None
+
+
+class PauseAgreed(Notice, frozen=True, tag="pause"):
+    until: datetime
 
 
 class HolidayEnded(Notice, frozen=True, tag="back"): ...

@@ -10,7 +10,6 @@ from sqlalchemy.orm import Session
 from splendor_pbem.services.core import notifications as mails
 from splendor_pbem.services.core import questions
 from splendor_pbem.services.core.players import mail_trouble, next_daily_mail, wants
-from splendor_pbem.services.core.seats import seat_of
 from splendor_pbem.store import outbox
 from splendor_pbem.store.models import Game, Seat
 from splendor_pbem.table import events
@@ -30,9 +29,10 @@ def queue_notification(
     now: datetime,
     turn: int | None = None,
     delay: timedelta = timedelta(0),
+    game_id: int | None = None,
 ) -> bool:
     """To a seat, or to a player by id. False if the seat is empty, or the same `cause` has queued this before."""
-    player_id, game_id = (to, None) if isinstance(to, int) else (to.player_id, to.game_id)
+    player_id, game_id = (to, game_id) if isinstance(to, int) else (to.player_id, to.game_id)
     due_at, priority = (None if isinstance(to, int) else _held(to, notification, now)) or (
         now + delay,
         notification.kind.priority,
@@ -78,9 +78,10 @@ def tell_others(session: Session, game: Game, table: Table, notice: mails.Notice
 
 
 def tell_organiser(session: Session, about: Seat, what: str, now: datetime) -> None:
-    if organiser := seat_of(about.game, about.game.organiser_id):
-        cause = f"{what}:{about.id}:{about.game.changes}"
-        queue_notification(session, organiser, mails.LobbyNews(what, about.id), cause, now)
+    game = about.game
+    if game.organiser_id:
+        cause = f"{what}:{about.id}:{game.changes}"
+        queue_notification(session, game.organiser_id, mails.LobbyNews(what, about.id), cause, now, game_id=game.id)
 
 
 def tell_of_mail_trouble(session: Session, seat: Seat, table: Table, now: datetime) -> None:
@@ -92,12 +93,20 @@ def tell_of_mail_trouble(session: Session, seat: Seat, table: Table, now: dateti
         tell_others(session, seat.game, table, mails.MailTrouble(seat.number), cause, now)
 
 
-def _ask_about_the_end(session: Session, game: Game, table: Table, offering: int, now: datetime) -> None:
+def ask_others(
+    session: Session,
+    game: Game,
+    table: Table,
+    notice: mails.EndOffered | mails.PauseOffered,
+    question: questions.Question,
+    cause: str,
+    now: datetime,
+) -> None:
+    """Like `tell_others`, with a question for each."""
     for seat, state in zip(game.seats, table.seats, strict=True):
-        if seat.number != offering and state.is_present and seat.player_id:
-            question = questions.at_seat(questions.Question("end-game"), seat)
-            mail = mails.EndOffered(offering, questions.store(session, question, seat.player_id, game.public_id, now))
-            queue_notification(session, seat, mail, f"end-offer:{table.turn}", now, table.turn)
+        if seat.number != notice.seat and state.is_present and seat.player_id:
+            ticket = questions.store(session, questions.at_seat(question, seat), seat.player_id, game.public_id, now)
+            queue_notification(session, seat, msgspec.structs.replace(notice, ticket=ticket), cause, now, table.turn)
 
 
 def queue_for_events(
@@ -135,7 +144,8 @@ def queue_for_events(
                 if not table.ending:
                     tell_others(session, game, table, mails.PlayerLeft(event.seat, event.why), cause, now)
             case events.EndVoted(agrees=True) if table.end_votes == (event.seat,) and not table.ending:
-                _ask_about_the_end(session, game, table, event.seat, now)
+                offer, question = mails.EndOffered(event.seat), questions.Question("end-game")
+                ask_others(session, game, table, offer, question, f"end-offer:{table.turn}", now)
             case events.Paused():
                 for seat, state in zip(game.seats, table.seats, strict=True):
                     if state.is_person and seat.number != timed_out:

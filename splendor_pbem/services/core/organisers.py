@@ -9,7 +9,7 @@ from splendor_pbem.refusals import Forbidden, Refusal, Stale
 from splendor_pbem.services.core import invitations, limits, new_games
 from splendor_pbem.services.core.seats import find_game, seat_of
 from splendor_pbem.services.core.setup import Entrant, Setup
-from splendor_pbem.store.models import Game, Seat
+from splendor_pbem.store.models import Game, Player, Seat
 
 
 class Organiser(Struct, frozen=True):
@@ -25,11 +25,15 @@ class Organiser(Struct, frozen=True):
 
 
 def organise(session: Session, organiser: Organiser, setup: Setup, cause: str | None, now: datetime) -> Game:
-    if sum(not entrant.bot for entrant in setup.entrants) > 1:
+    own_address = session.get_one(Player, organiser.player_id).address
+    if all(entrant.bot for entrant in setup.entrants):
+        raise Refusal("only_bots")
+    if any(not entrant.bot and entrant.address != own_address for entrant in setup.entrants):
         organiser.require_may_invite()
     limits.spend(session, limits.NEW_GAMES, organiser.player_id, now)
     game = new_games.add_game(session, setup, now)
-    game.organiser_id, game.cause = organiser.player_id, cause
+    game.organiser, game.cause = session.get_one(Player, organiser.player_id), cause
+    session.flush()
     for seat in game.seats:
         if seat.player_id not in (None, organiser.player_id):
             invite(session, organiser, seat, now)
@@ -40,12 +44,20 @@ def organise(session: Session, organiser: Organiser, setup: Setup, cause: str | 
 
 
 def invite(session: Session, organiser: Organiser, seat: Seat, now: datetime) -> None:
-    organiser.require_may_invite()
-    limits.spend(session, limits.INVITES_FROM_PLAYER, organiser.player_id, now)
-    limits.spend(session, limits.INVITES_FROM_CLIENT, organiser.client, now)
-    limits.spend(session, limits.INVITES_FROM_PLAYER_TO_ADDRESS, (organiser.player_id, seat.player_id), now)
-    limits.spend(session, limits.INVITES_TO_ADDRESS, seat.player and seat.player.address, now)
+    if seat.player:
+        spend_on_invitation(session, organiser, seat.player, now)
     invitations.invite(session, seat, now)
+
+
+def spend_on_invitation(
+    session: Session, organiser: Organiser, invitee: Player, now: datetime, *, is_known: bool = False
+) -> None:
+    organiser.require_may_invite()
+    if not is_known:
+        limits.spend(session, limits.INVITES_FROM_PLAYER, organiser.player_id, now)
+        limits.spend(session, limits.INVITES_FROM_CLIENT, organiser.client, now)
+    limits.spend(session, limits.INVITES_FROM_PLAYER_TO_ADDRESS, (organiser.player_id, invitee.id), now)
+    limits.spend(session, limits.INVITES_TO_ADDRESS, invitee.address, now)
 
 
 def rematch(session: Session, organiser: Organiser, own_seat: Seat, now: datetime) -> Game:
@@ -68,7 +80,14 @@ def rematch(session: Session, organiser: Organiser, own_seat: Seat, now: datetim
     )
     if len(entrants) < 2:
         raise Stale("rematch_nobody_left")
-    setup = Setup(entrants, game.name, game.turn_seconds, game.on_timeout, allows_undo=game.allows_undo)
+    setup = Setup(
+        entrants,
+        game.name,
+        game.turn_seconds,
+        game.on_timeout,
+        allows_undo=game.allows_undo,
+        weekends_off=game.weekends_off,
+    )
     made = organise(session, organiser, setup, f"rematch:{game.id}", now)
     game.rematch_id = made.public_id
     game.changes += 1

@@ -31,7 +31,7 @@ def adjust_clocks(session: Session, seats: SeatsWithTables, now: datetime) -> No
     """Tell the clocks that wait for the player that their availability has changed."""
     for seat, table in seats:
         if table.waits_for == seat.number:
-            game_log.run_command(session, seat.game, Tick(players.availability(seat.player)), now)
+            game_log.run_command(session, seat.game, Tick(players.mover_availability(seat.game)), now)
 
 
 def resend_turns(session: Session, seats: SeatsWithTables, now: datetime) -> int:

@@ -30,6 +30,7 @@ class Preferences(Struct, frozen=True):
     all_receipts: bool
     daily_at: time | None
     takes_invitations: bool
+    on_leaderboard: bool
     hints: bool
     aliases: tuple[str, ...]
 
@@ -108,6 +109,7 @@ def preferences_of(session: Session, player: Player, now: datetime) -> Preferenc
         topics=tuple(topic for topic in TOPICS if topic not in player.muted.split()),
         all_receipts=player.all_receipts,
         daily_at=player.daily_at,
+        on_leaderboard=player.on_leaderboard,
         takes_invitations=not player.refuses_invitations,
         hints=wants_hints(player),
         aliases=aliases_of(session, player),
@@ -142,13 +144,16 @@ def record_sign_of_life(player: Player | None) -> None:
         player.recovers_at = player.refusing_since or player.bounced_at
 
 
-def availability(player: Player | None) -> Availability:
+def availability(player: Player | None, game: Game | None = None) -> Availability:
+    """With a game, its pause and its weekends off count too."""
     if player is None:
         return Availability(reachable=False)
-    quiet = QuietHours(zone_of(player), player.quiet_from or time(0), player.quiet_until or time(0))
+    quiet = QuietHours(
+        zone_of(player), player.quiet_from or time(0), player.quiet_until or time(0), bool(game and game.weekends_off)
+    )
     return Availability(
         quiet,
-        player.holiday_until,
+        max(filter(None, (player.holiday_until, game and game.paused_until)), default=None),
         reachable=not mail_trouble(player),
         wants_last_calls="last-calls" not in player.muted,
         is_refusing=player.refusing_since is not None,
@@ -160,7 +165,7 @@ def mover_of(game: Game) -> Player | None:
 
 
 def mover_availability(game: Game) -> Availability:
-    return availability(mover_of(game))
+    return availability(mover_of(game), game)
 
 
 def lock_games(session: Session, player_id: int, also: int | None = None) -> None:

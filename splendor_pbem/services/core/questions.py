@@ -16,13 +16,13 @@ from splendor_pbem.store.models import Seat, Ticket
 
 #: They last as long as their turn.
 ABOUT_A_MOVE = ("proposal", "choice")
-_MOVE_LIFETIME = timedelta(days=60)
+_LONG_LIFETIME = timedelta(days=60)
 #: A link answers these too.
-WITH_LINK = ("resign", "end-game", "holiday", "allow")
+WITH_LINK = ("resign", "end-game", "pause", "holiday", "allow")
 
 
 class Question(Struct, frozen=True, omit_defaults=True):
-    #: One of those above, or "new-game", "start-game" or "withdraw".
+    #: One of those above, or "new-game", "join-league", "start-game" or "withdraw".
     action: str
     #: The seat that it is about, and the number of the key to the turn in which it was asked.
     seat: int | None = None
@@ -33,6 +33,8 @@ class Question(Struct, frozen=True, omit_defaults=True):
     #: To be said with the move.
     remark: str = ""
     invitees: tuple[Entrant, ...] = ()
+    #: The end of a pause.
+    until: datetime | None = None
 
 
 def at_seat(question: Question, seat: Seat) -> Question:
@@ -44,12 +46,12 @@ def at_seat(question: Question, seat: Seat) -> Question:
 
 def store(session: Session, question: Question, player_id: int, about: str, now: datetime) -> int:
     """`about` is a game's id, or the address to allow. Gives the ticket's id."""
-    leads_to = f"/games/{about}" if question.action in ("resign", "end-game") else "/settings"
+    leads_to = f"/games/{about}" if question.action in ("resign", "end-game", "pause") else "/settings"
     ticket = Ticket(player_id=player_id, action=question.action, about=about, leads_to=leads_to)
     ticket.details = msgspec.to_builtins(question)
     credentials.issue_ticket(session, ticket, now)
-    if question.action in ABOUT_A_MOVE:
-        ticket.expires_at = now + _MOVE_LIFETIME
+    if question.action in (*ABOUT_A_MOVE, "join-league", "pause"):
+        ticket.expires_at = now + _LONG_LIFETIME
     return ticket.id
 
 

@@ -9,6 +9,7 @@ from sqlalchemy.orm import Session, selectinload
 from splendor_pbem.i18n import Text
 from splendor_pbem.services.core.players import lock_player
 from splendor_pbem.services.core.seats import names_at
+from splendor_pbem.store.league_models import LeagueCheck
 from splendor_pbem.store.models import Game, Rating, Seat
 from splendor_pbem.table.state import Table
 
@@ -31,6 +32,8 @@ def record_result(session: Session, game: Game, table: Table, now: datetime) -> 
     for seat in people:
         seat.plan = None
         lock_player(session, seat.player_id).games_finished += 1
+    if game.league_id:
+        session.add(LeagueCheck(league_id=game.league_id, due_at=now))
     if result:
         for seat in game.seats:
             seat.place, seat.points = result.places[seat.number], result.points[seat.number]

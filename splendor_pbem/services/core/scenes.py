@@ -7,6 +7,7 @@ from sqlalchemy.orm import Session
 
 from splendor_pbem.board.scene import Absence, Scene
 from splendor_pbem.services.core import game_log
+from splendor_pbem.services.core.pauses import open_offer
 from splendor_pbem.services.core.players import availability, gets_turn_mail, mail_trouble, wants_hints, zone_of
 from splendor_pbem.services.core.remarks import latest_remarks
 from splendor_pbem.services.core.seats import names_at, plan_of, version_of
@@ -18,6 +19,8 @@ from splendor_pbem.table.view import history, tables_by_turn, view
 
 def scene_for(game: Game, table: Table, seat: int | None, now: datetime, *, can_move: bool = False) -> Scene:
     scene = Scene(game.public_id, game.name, names_at(game), view(table, seat), now=now, version=version_of(game))
+    if game.league:
+        scene = replace(scene, league_id=game.league.public_id)
     if game.parent_id:
         scene = replace(scene, branches_from=(game.parent_id, game.parent_turns or 0))
     if seat is None:
@@ -36,6 +39,8 @@ def scene_for(game: Game, table: Table, seat: int | None, now: datetime, *, can_
         can_move=can_move and table.waits_for == seat,
         zone=zone_of(player),
         absences=absences,
+        paused_until=game.paused_until if game.paused_until and game.paused_until > now else None,
+        pause_offer=open_offer(game, now),
         gets_turn_mail=gets_turn_mail(player),
         wants_hints=bool(player and wants_hints(player)),
         is_newcomer=bool(player and not player.games_finished),

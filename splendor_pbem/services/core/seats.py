@@ -87,10 +87,8 @@ def find_joinable_game(session: Session, token: str, *, lock: bool = False) -> G
     game = session.get(Game, key.row_id, with_for_update={"key_share": True} if lock else None)
     if game is None:
         raise DamagedKey
-    try:
-        key.verify(token, game.secret)
-    except DamagedKey:
-        raise NotFound("join_link_replaced") from None
+    if not key.is_signed(token, game.secret):
+        raise NotFound("join_link_replaced")
     return game
 
 

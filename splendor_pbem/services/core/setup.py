@@ -45,6 +45,7 @@ class Setup(Struct, frozen=True):
     deal: Deal | None = None
     draws_seats: bool = False
     allows_undo: bool = True
+    weekends_off: bool = False
 
     def __post_init__(self) -> None:
         if not 2 <= len(self.entrants) <= 4:
@@ -67,8 +68,8 @@ def read_entrant(typed: str) -> Entrant:
     return invitee(*read_mailbox(typed))
 
 
-def read_entrants(pasted: str) -> list[Entrant]:
-    return [invitee(*each) for each in read_mailboxes(limited_lines(pasted, "people_too_long", PEOPLE_LIMIT))]
+def read_entrants(pasted: str, limit: int = PEOPLE_LIMIT) -> list[Entrant]:
+    return [invitee(*each) for each in read_mailboxes(limited_lines(pasted, "people_too_long", limit))]
 
 
 def invitee(name: str, address: str) -> Entrant:

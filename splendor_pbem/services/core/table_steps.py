@@ -22,7 +22,7 @@ def give_more_time(session: Session, seat: Seat, now: datetime) -> None:
 
 def nudge(session: Session, seat: Seat, now: datetime) -> None:
     mover = players.mover_of(seat.game)
-    is_away = players.availability(mover).away_until(now) is not None
+    is_away = players.mover_availability(seat.game).away_until(now) is not None
     gets_mail = players.wants(mover, NudgeFrom(seat.number)) and not players.mail_trouble(mover)
     game_log.run_command(session, seat.game, Nudge(seat.number, is_away, gets_mail), now)
 

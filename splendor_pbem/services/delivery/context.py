@@ -10,6 +10,8 @@ from splendor_pbem.refusals import logged_failure
 from splendor_pbem.services.core import game_log, players, questions, scenes
 from splendor_pbem.services.core import notifications as mails
 from splendor_pbem.services.core.keys import Key, Purpose
+from splendor_pbem.services.core.league_members import find_league
+from splendor_pbem.services.core.league_views import league_view, leagues_of
 from splendor_pbem.services.core.lobbies import Lobby, lobby_for
 from splendor_pbem.services.core.remarks import latest_remarks
 from splendor_pbem.services.core.seats import key_for, plan_of, seat_of
@@ -24,19 +26,24 @@ _NEVER = datetime.max.replace(tzinfo=UTC)
 
 
 def clock_command(
-    mail: mails.Notification, turn: int, player: Player, reached: bool, stated: datetime | None = None
+    mail: mails.Notification, turn: int, game: Game, player: Player, reached: bool, stated: datetime | None = None
 ) -> Command | None:
     """What it means for the clock that this mail was sent, or can't be."""
     if isinstance(mail, mails.LastCall):
-        return LastCallSettled(turn, mail.setting, players.availability(player), reached, stated)
-    return TurnMailSettled(turn, players.availability(player), stated) if isinstance(mail, mails.YourTurn) else None
+        return LastCallSettled(turn, mail.setting, players.availability(player, game), reached, stated)
+    return (
+        TurnMailSettled(turn, players.availability(player, game), stated) if isinstance(mail, mails.YourTurn) else None
+    )
 
 
 def item_of(session: Session, row: OutboxRow, now: datetime) -> Item | None:
     """None if the mail is no longer worth sending."""
     mail = mails.read_notification(row.kind, row.details)
     item = Item(row.id, mail, row.game_id, row.turn, None)
-    if isinstance(mail, mails.SignIn | mails.Help | mails.EndOffered) and mail.ticket:
+    if (
+        isinstance(mail, mails.SignIn | mails.Help | mails.EndOffered | mails.PauseOffered | mails.LeagueInvitation)
+        and mail.ticket
+    ):
         ticket = session.get(Ticket, mail.ticket)
         # After a restore, the id of a ticket that was deleted may be somebody else's.
         if ticket is None or ticket.player_id != row.player_id or ticket.is_used or ticket.expires_at < now:
@@ -46,11 +53,17 @@ def item_of(session: Session, row: OutboxRow, now: datetime) -> Item | None:
         if (question := _as_question(session, item, ticket)) is None:
             return None
         item = question
+    if isinstance(mail, mails.LeagueInvitation | mails.LeagueNews):
+        league = league_view(session, find_league(session, mail.league), row.player_id)
+        is_invited = league.answer_key and league.own and league.own.state == "invited"
+        return replace(item, context=league) if is_invited or isinstance(mail, mails.LeagueNews) else None
     if row.game_id is None and isinstance(mail, mails.Help | mails.Done | mails.SeatGivenAway):
         return item
     game = session.get_one(Game, row.game_id)
     if (seat := seat_of(game, row.player_id)) is None:
-        return None
+        lobby = lobby_for(game, row.player_id, signed_in=True)
+        is_news = isinstance(mail, mails.LobbyNews) and lobby.is_organiser and _lobby_news_holds(mail, lobby)
+        return replace(item, context=lobby) if is_news else None
     context: SeatContext | Lobby | None
     if isinstance(mail, mails.Invitation | mails.LobbyNews) or not game.sequence:
         lobby = lobby_for(game, row.player_id, signed_in=True)
@@ -73,7 +86,9 @@ def account_of(session: Session, player: Player, now: datetime) -> Account:
             if (table := game_log.load_table(session, seat.game)).seats[seat.number].is_person:
                 games.append(_with_keys(scenes.scene_for(seat.game, table, seat.number, now, can_move=True), seat))
     games.sort(key=lambda each: (not each.scene.can_move, each.scene.view.clock.deadline or _NEVER))
-    return Account(players.preferences_of(session, player, now), tuple(games), tuple(lobbies))
+    return Account(
+        players.preferences_of(session, player, now), tuple(games), tuple(lobbies), leagues_of(session, player.id, now)
+    )
 
 
 def _as_question(session: Session, item: Item, ticket: Ticket) -> Item | None:
@@ -96,7 +111,7 @@ def _seat_context(
     if is_plan or (tells_a_turn and turn < table.turn - len(table.recent)):
         scene = scenes.scene_with_history(session, game, seat.number, now)
     else:
-        if command := clock_command(mail, turn, seat.player, reached=True):
+        if command := clock_command(mail, turn, game, seat.player, reached=True):
             # The mail states the deadline that its own sending will set.
             table = evolve_all(table, command.events(table, now), now)
         can_move = mail.kind.playable or (isinstance(mail, mails.Help) and turn == table.turn)
@@ -152,6 +167,8 @@ def _still_holds(mail: mails.Notification, turn: int, seat: int, game: Game, tab
             return players.availability(game.seats[mail.seat].player).away_until(now) == until
         case mails.EndOffered():
             return mail.seat in table.end_votes
+        case mails.PauseOffered():
+            return bool(game.pause_offer) and mail.until > now
         case mails.GamePaused():
             return table.paused
         case mails.MailTrouble():

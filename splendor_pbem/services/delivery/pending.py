@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from splendor_pbem.board.scene import Scene
+from splendor_pbem.services.core.league_views import LeagueView
 from splendor_pbem.services.core.lobbies import Lobby
 from splendor_pbem.services.core.notifications import Notification
 from splendor_pbem.services.core.players import Preferences
@@ -33,7 +34,7 @@ class Item(Struct, frozen=True):
     game_id: int | None
     turn: int | None
     #: None for an answer that is about no game.
-    context: SeatContext | Lobby | AccountLink | None
+    context: SeatContext | Lobby | LeagueView | AccountLink | None
     #: For the turn that it is about, which may no longer be the current one, or for its question.
     reply_key: str | None = None
     confirm_key: str | None = None
@@ -46,6 +47,7 @@ class Account(Struct, frozen=True):
     #: Those that wait for the player are first, by their deadlines.
     games: tuple[SeatContext, ...]
     lobbies: tuple[Lobby, ...]
+    leagues: tuple[LeagueView, ...]
 
 
 class PendingMail(Struct, frozen=True):

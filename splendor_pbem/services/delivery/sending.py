@@ -145,7 +145,7 @@ def report_outcome(mail: PendingMail, outcome: str, now: datetime, error: str | 
 def _tell_clock(session: Session, game: Game, item: Item, player: Player, now: datetime, *, reached: bool) -> None:
     if game.status == "running" and (seat := seat_of(game, player.id)) and isinstance(item.context, SeatContext):
         stated = item.context.scene.view.clock.deadline
-        if command := clock_command(item.notification, item.turn or 0, player, reached, stated):
+        if command := clock_command(item.notification, item.turn or 0, game, player, reached, stated):
             notify.tell_of_mail_trouble(session, seat, game_log.run_command(session, game, command, now), now)
 
 

@@ -37,6 +37,10 @@ class Results(Struct, frozen=True):
     ratings: tuple[int, ...]
 
 
+def shown_rating(mu: float) -> int:
+    return round(_FIRST_SHOWN + _SCALE * (mu - FIRST_MU))
+
+
 def results_of(player_id: int, page: int = 1) -> Results:
     with reading() as session:
         scored = select(func.count()).select_from(Seat).join(Game).where(_COUNTS)
@@ -49,7 +53,7 @@ def results_of(player_id: int, page: int = 1) -> Results:
             played=session.scalars(scored).one(),
             won=session.scalars(scored.where(Seat.place == 1)).one(),
             rivalries=_rivalries(session, player_id),
-            ratings=tuple(round(_FIRST_SHOWN + _SCALE * (mu - FIRST_MU)) for mu in (FIRST_MU, *skills)),
+            ratings=tuple(map(shown_rating, (FIRST_MU, *skills))),
         )
 
 

@@ -2,7 +2,7 @@
 
 from splendor_pbem.refusals import Refusal, Stale
 from splendor_pbem.rules import move_from_json
-from splendor_pbem.services.core import game_log, invitations, organisers, players, questions
+from splendor_pbem.services.core import game_log, invitations, league_members, organisers, pauses, players, questions
 from splendor_pbem.services.core.questions import Question
 from splendor_pbem.services.inbound import move_replies
 from splendor_pbem.services.inbound.conversation import Conversation
@@ -41,14 +41,27 @@ def _to_invitation(talk: Conversation, is_yes: bool) -> str:
     return talk.done("declined")
 
 
+def _to_league(talk: Conversation, ticket: Ticket, is_yes: bool) -> str:
+    league = league_members.find_league(talk.session, ticket.about or "")
+    if (member := league_members.member_of(talk.session, league, talk.player.id)) is None:
+        raise Stale("league_invitation_closed")
+    league_members.answer(talk.session, member, talk.now, accepts=is_yes)
+    return talk.done("joined-league" if is_yes else "declined-league")
+
+
 def _to_question(talk: Conversation, ticket: Ticket, is_yes: bool, remark: str) -> str:
     question = questions.question_of(ticket)
+    if question.action == "join-league":
+        return _to_league(talk, ticket, is_yes)
     if question.action in questions.ABOUT_A_MOVE:
         move_replies.require_own_turn(talk)
     is_past = question.action in ("resign", "end-game") and talk.seat.game.turn > question.last_turn
     if ticket.is_used or ticket.expires_at < talk.now or is_past:
         raise Stale("reply_question_closed")
     ticket.is_used = True
+    if question.action == "pause":
+        pauses.answer(talk.session, talk.seat, question.until, talk.now, agrees=is_yes)
+        return talk.done("pause" if is_yes else "no-pause")
     if not is_yes:
         return talk.done("no")
     if question.move is not None:

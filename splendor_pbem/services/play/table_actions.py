@@ -1,13 +1,13 @@
 """What players do at a table besides moving. Those that take a Member need a sign-in."""
 
 from collections.abc import Callable
-from datetime import datetime
+from datetime import UTC, date, datetime, time
 from zlib import crc32
 
 from sqlalchemy.orm import Session
 
 from splendor_pbem.refusals import Refusal, Stale
-from splendor_pbem.services.core import game_log, limits, notify, players, remarks, table_steps
+from splendor_pbem.services.core import game_log, limits, notify, pauses, players, remarks, table_steps
 from splendor_pbem.services.core.actors import Actor, KeyHolder, Member, lock_seat
 from splendor_pbem.services.core.seats import find_started_game, key_for
 from splendor_pbem.store.models import Seat
@@ -50,6 +50,20 @@ def reclaim_seat(actor: Actor, now: datetime) -> str | None:
         before = seat.game.sequence
         game_log.run_command(session, seat.game, Reclaim(seat.number), now)
         return key_for(seat, seat.game.turn) if seat.game.sequence > before else None
+
+
+def offer_pause(actor: Actor, day: date, now: datetime) -> None:
+    """Until that day begins, in the player's time zone."""
+    with writing() as session:
+        seat = lock_seat(session, actor)
+        if abs(day.year - now.year) > 1:
+            raise Refusal("pause_length", days=pauses.LONGEST_PAUSE.days - 1)
+        pauses.offer(session, seat, datetime.combine(day, time(0), players.zone_of(seat.player)).astimezone(UTC), now)
+
+
+def answer_pause(actor: Actor, until: datetime | None, now: datetime, *, agrees: bool) -> None:
+    with writing() as session:
+        pauses.answer(session, lock_seat(session, actor), until, now, agrees=agrees)
 
 
 def would_end_at_once(member: Member) -> bool:
