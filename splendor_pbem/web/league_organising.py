@@ -84,7 +84,7 @@ def change_member(league_id: str) -> ResponseReturnValue:
     if posted("change") == "replace":
         entrant = read_entrant(posted("address"))
         consequence = _(
-            "Their running games are resigned. %(name)s is invited to take over their points and their remaining tables.",
+            "Their running games are resigned. %(name)s is invited to take over their points and tables.",
             name=entrant.name,
         )
         confirm_first(_("Replace this member?"), consequence, _("Replace"), back)
@@ -102,7 +102,7 @@ def rule(league_id: str, number: int) -> ResponseReturnValue:
     who, back = organiser(), url_for("leagues.round_page", league_id=league_id, number=number)
     on_refusal(lambda error: leagues.round_page(league_id, number, error))
     consequence = _(
-        "If the game is still running it ends now, and if it has not started it never will. Everyone can see that you ruled on it."
+        "If its game is running it ends now, and if it has not started it never will. Everyone sees the ruling."
     )
     confirm_first(_("Rule on this table?"), consequence, _("Rule"), back)
     organising.rule(who, league_id, whole_number(posted("fixture"), "no_such_fixture"), posted("ruling"), now())

@@ -8,6 +8,7 @@ import logging
 import re
 from collections import defaultdict
 from contextlib import closing
+from datetime import timedelta
 from functools import cache
 from io import BytesIO
 from logging.handlers import BufferingHandler
@@ -424,6 +425,41 @@ def whole_game(tour):
     tour.get(boris, tour.link("invite", "/i/", to=BORIS))
 
 
+def leagues(tour):
+    club, anna, dora = tour.club, tour.member(ANNA), tour.member(DORA)
+    usual = {"name": GAME, "table_size": "2", "turn_time": "2d", "on_timeout": "stand-in", "weekends_off": "yes"}
+    tour.post(anna, "/leagues/new", 400, **usual)
+    page = tour.post(anna, "/leagues/new", **usual, people=f"{BORIS} {CHLOE}", has_link="yes", plays="yes")
+    join, home = re.search(r"/leagues/join/\w+", page.html)[0], page.url
+    for visitor, link in ((club, join), (dora, join), (club, home), (anna, "/"), (club, tour.link("invite", "/l/"))):
+        tour.get(visitor, link)
+    tour.post(dora, join)
+    tour.reply(tour.newest("invite", to=CHLOE), "no", "done")
+    tour.reply(tour.newest("invite", to=BORIS), "yes", "done")
+    tour.post(anna, f"{home}/start", form_id="1")
+    tour.post(anna, f"{home}/start")
+    tour.get(anna, f"{home}/rounds/1")
+    for fixture in (1, 2):
+        anna.post(f"{home}/rounds/1", fixture=fixture, ruling="draw")
+    tour.post(anna, f"{home}/members", member="2", change="replace", address=OTHER)
+    tour.post(dora, f"{home}/withdraw")
+    tour.reply(tour.newest("league", to=ANNA), "status", "help")
+    tour.post(anna, f"{home}/end")
+    for path in ("", "/rounds/1", "/rounds/2", "/cross-table", "/members"):
+        tour.get(anna, home + path)
+    tour.post(anna, f"{tour.post(anna, f'{home}/next-season').url}/end")
+    tour.post(anna, "/leaderboard", join="yes")
+    tour.get(dora, "/leaderboard")
+
+    page = f"/games/{tour.new_game(ANNA, BORIS, DORA, turn_time='2d')}"
+    tour.post(anna, f"{page}/table/offer-pause", until=f"{club.now + timedelta(days=5):%F}")
+    tour.get(dora, page)
+    tour.get(club, link := tour.link("notice", "/confirm/", to=DORA))
+    tour.post(club, link)
+    tour.reply(tour.newest("notice", to=BORIS), "yes", "done")
+    tour.get(dora, page)
+
+
 def uploads(tour):
     anna, game = tour.member(ANNA), tour.new_game()
     tour.club.play(game)
@@ -470,6 +506,7 @@ STAGES = {
     missed_turns: {"reply_address": "play@example.org"},
     forfeits_and_bounces: {},
     whole_game: {},
+    leagues: {"reply_address": "play@example.org"},
     uploads: {},
     trial_mailbox: {"mail_server": None},
 }
