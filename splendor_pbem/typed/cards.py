@@ -107,7 +107,7 @@ def matching_cards(found: Description, words: Sequence[Word], position: Position
         row = hand.reserved if card in hand.reserved else position.row(card.level)
         return (
             found.levels <= {card.level}
-            and found.columns <= {row.index(card) + 1}
+            and found.columns <= {column for column, each in enumerate(row, 1) if each is card}
             and found.points <= {card.points}
             and found.bonuses <= {card.bonus.key}
             and any(all(_names(cost[c], n, found) for c, n in costs) for cost in (card.cost, price(card, hand)))

@@ -34,10 +34,13 @@ def find_order(clauses: list[Clause], position: Position, unfinished: Move | Non
         raise UnreadableMove("typed_several_moves")
     meant = [clause for clause in doubts if all(doubt.may_propose for doubt in doubts[clause])]
     # 'Ruby Green' under a move is a signature.
-    meant = [clause for clause in meant if not clause.is_name or _is_legal(clause, position)] or meant
+    names = [clause for clause in meant if clause.is_name and not _is_legal(clause, position)]
+    if len(clauses) > 1:
+        meant = [clause for clause in meant if clause not in names[bool(unfinished and meant == names) :]]
     if not meant:
-        if doubts:
-            raise _refusal(*next(iter(doubts.items())))
+        for clause, own in doubts.items():
+            if doubt := next((doubt for doubt in own if not doubt.may_propose), None):
+                raise _refusal(clause, doubt)
         return None
     extra: list[Doubt] = []
     actions = [clause for clause in meant if not is_choice(clause)]
@@ -55,7 +58,7 @@ def find_order(clauses: list[Clause], position: Position, unfinished: Move | Non
     else:
         raise UnreadableMove("typed_action_missing")
     extra += [doubt for clause in used for doubt in doubts[clause]]
-    if _needs_quiet(used, clauses):
+    if _needs_quiet(used, clauses, is_answer=unfinished is not None and order.move.action == unfinished.action):
         extra.append(UNCLEAR)
     return Found(order, used, [*extra, *nearby_doubts(used, clauses)])
 
@@ -89,8 +92,7 @@ def is_attempt(clause: Clause) -> bool:
     return clause.is_about_pieces and is_specific and not (is_footer or is_vague or is_signature)
 
 
-def _refusal(clause: Clause, doubts: list[Doubt]) -> Refusal:
-    doubt = next(doubt for doubt in doubts if not doubt.may_propose)
+def _refusal(clause: Clause, doubt: Doubt) -> Refusal:
     if doubt.code == UNCLEAR.code:
         word = next(word for word in clause.words if word.is_unknown)
         return UnreadableMove("typed_unknown_word", word=shortened(word.text))
@@ -119,7 +121,8 @@ def _chosen(
     changes = [index for index, clause in enumerate(clauses) if clause.has("retraction", "correction", "refusal")]
     last = actions[-1]
     since = range(clauses.index(actions[-2]) + 1, clauses.index(last) + 1) if len(actions) > 1 else ()
-    if any(index in since for index in changes) and _is_legal(last, position) and not last.unknown:
+    is_changed = any(index in since for index in changes) and not actions[-2].has("past")
+    if is_changed and _is_legal(last, position) and not last.unknown:
         return read_action(last, position), [last], [HEDGE]
     if len(actions) > 1 and all(colours_in(clause.words).total == 1 for clause in actions):
         whole = Clause(last.sentence, last.link)
@@ -129,7 +132,7 @@ def _chosen(
     best = max(actions, key=strength)
     order = read_action(best, position)
     same = [clause for clause in actions if clause is best or _move_of(clause, position) == order.move]
-    rivals = [clause for clause in actions if clause not in same and _is_rival(clause, doubts[clause])]
+    rivals = [clause for clause in actions if clause not in same and _is_rival(clause)]
     if any(strength(clause) == strength(best) for clause in rivals):
         raise UnreadableMove("typed_several_moves")
     return (
@@ -139,14 +142,14 @@ def _chosen(
     )
 
 
-def _is_rival(clause: Clause, doubts: list[Doubt]) -> bool:
+def _is_rival(clause: Clause) -> bool:
     """It could be a second order, where other talk of pieces gives a reason or tells of the game."""
     if clause.has("past", "copula") or not (clause.verb or not clause.unknown or any(w.slip for w in clause.words[:1])):
         return False
     return not (clause.verb and clause.words[0].is_unknown)
 
 
-def _needs_quiet(used: list[Clause], clauses: list[Clause]) -> bool:
+def _needs_quiet(used: list[Clause], clauses: list[Clause], *, is_answer: bool) -> bool:
     """Colours with no verb, or with a vague one, are an order only where they can't be part of the chat."""
     main = used[0]
     if main.verb not in ("", "choose") or is_choice(main):
@@ -154,7 +157,7 @@ def _needs_quiet(used: list[Clause], clauses: list[Clause]) -> bool:
     chat = [clause for clause in clauses if clause.is_chat and clause not in used]
     if main.verb or any_has(main.sentence.words, "please", "token", "move"):
         return any(clause.sentence is main.sentence for clause in chat) and not main.link.has("so", "but", "colon")
-    return bool(chat) or any(word.is_inferred for word in main.words)
+    return bool(chat) or (not is_answer and any(word.is_inferred for word in main.words))
 
 
 def _is_bare_answer(clause: Clause) -> bool:

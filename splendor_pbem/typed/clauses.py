@@ -122,7 +122,8 @@ def _continues(last: Clause, part: Clause) -> bool:
     if part.has(*VERBS):
         # The verb comes last in some languages, and in '2b: buy it'.
         return not last.has(*VERBS) and not part.has(*PIECES) and not part.unknown
-    if part.has("noble", "negation", "correction", "other", "later", "social") or last.has("pass"):
+    is_correction = any(word.has("correction") and not word.has("filler") for word in part.words)
+    if is_correction or part.has("noble", "negation", "refusal", "other", "later", "social") or last.has("pass"):
         return False
     if not last.has(*PIECES) and last.unknown:
         return False

@@ -21,6 +21,7 @@ LATER, RULES_QUESTION = HEDGE._replace(may_propose=False), QUESTION._replace(may
 
 _SIGNS = {
     "negation": NEGATION,
+    "warning": CORRECTION,
     "later": LATER,
     "report": REPORT,
     "what": RULES_QUESTION,
@@ -30,21 +31,8 @@ _SIGNS = {
     "condition": HEDGE,
     "restriction": HEDGE,
 }
-_IN_A_LIST = (
-    "listing",
-    "colour",
-    "odd_colour",
-    "initial",
-    "number",
-    "ordinal",
-    "times",
-    "token",
-    "each",
-    "move",
-    "please",
-)
-_IN_A_LIST += ("comma", "colon", "and")
-_FEW_UNKNOWN = 2
+_COUNTING = ("number", "ordinal", "times", "token", "each")
+_IN_A_LIST = ("listing", "colour", "initial", "move", "please", "comma", "colon", "and", *_COUNTING)
 
 
 def own_doubts(clause: Clause, before: Clause | None) -> list[Doubt]:
@@ -59,13 +47,9 @@ def own_doubts(clause: Clause, before: Clause | None) -> list[Doubt]:
     elif clause.has("past", "other", "copula") and not clause.has("cost", "reserved", "move"):
         doubts.append(REPORT._replace(may_propose=True))
     # In 'nice buy' the verb is a noun, and 'I have two reds' lists no tokens to take.
-    is_noun = bool(clause.verb) and any_has(lead[-2:-1], "determiner") and not lead[-1].has(*PIECES)
-    is_more_than_list = (
-        not clause.verb
-        and not clause.has("noble", "card", "place")
-        and not all(word.has(*_IN_A_LIST) for word in clause.words)
-    )
-    if is_noun or is_more_than_list:
+    is_noun = any_has(lead[-2:-1], "determiner", "praise") and any_has(lead[-1:], *VERBS)
+    is_list = not clause.verb and clause.has("colour", "initial") and not clause.has("noble", "card", "place")
+    if is_noun or (is_list and not all(word.has(*_IN_A_LIST) for word in clause.words)):
         doubts.append(UNCLEAR)
     if clause.unknown:
         doubts.append(UNCLEAR._replace(may_propose=clause.unknown <= (3 if clause.verb else 1)))
@@ -75,7 +59,9 @@ def own_doubts(clause: Clause, before: Clause | None) -> list[Doubt]:
             doubts.append(REPORT)
         elif is_subjectless and before.has("other", "past", "later", "negation", "hedge", "ask", "what"):
             doubts.append(REPORT._replace(may_propose=True))
-        elif clause.link.has("colon") and before.unknown and not before.has("move", "greeting", "self"):
+        elif (
+            clause.link.has("colon") and (before.unknown or before.has("other")) and not before.has("greeting", "self")
+        ):
             doubts.append(UNCLEAR)
     return doubts
 
@@ -105,6 +91,9 @@ def nearby_doubts(order: Sequence[Clause], clauses: Sequence[Clause]) -> Iterato
                 yield doubt
             elif has_order and any_has(clause.words[:1], "hedge", "copula", "report", "or"):
                 yield from [] if clause.has("say") or (clause.has("question") and clause.unknown) else [HEDGE]
+            elif has_order and clause.link.has("and") and any_has(clause.words[:1], "self", "other") and clause.unknown:
+                # 'Take it and you lose' is a threat, where 'I'll take it and you lose' is an order.
+                yield from [] if order[0].has("self") else [HEDGE]
             elif clause is sentence[0] and any_has(clause.words[:1], "restriction"):
                 yield HEDGE
             elif (has_order or not in_chat) and (doubt := _doubt_after(clause)):
@@ -113,9 +102,12 @@ def nearby_doubts(order: Sequence[Clause], clauses: Sequence[Clause]) -> Iterato
 
 def _is_about_move(clause: Clause) -> bool:
     """With no subject of its own, as in 'Is that allowed?' or 'Maybe.', a clause can only be about the move."""
-    points_back = any_has(clause.words[-1:], "pointer") or clause.has("move", *PIECES)
-    is_of_others = clause.has("other") and not clause.has("move", "condition", "restriction")
-    return not is_of_others and clause.unknown <= (_FEW_UNKNOWN if points_back or clause.has("condition") else 0)
+    if clause.has("other") and not clause.has("move", "condition", "restriction"):
+        return False
+    points_back = any_has(clause.words[-1:], "pointer")
+    if clause.has("condition", "question") and (points_back or (clause.has("condition") and len(clause.words) <= 4)):
+        return clause.unknown <= 2
+    return clause.unknown <= (points_back or clause.has("move", *PIECES))
 
 
 def _doubt_before(clause: Clause, *, in_chat: bool) -> Doubt | None:

@@ -63,11 +63,11 @@ def read_action(clause: Clause, position: Position) -> Order:
         return Order(PASS, Certainty.PLAIN)
     if clause.has("buy") and clause.has("reserve"):
         raise UnreadableMove("typed_several_moves")
-    colours = colours_in(clause.words)
-    is_tokens = not clause.has(*CARD_WORDS, "card", "cost") or (colours.total > 1 and not clause.has("card", "cost"))
+    named = sum(word.has("colour", "initial") for word in clause.words)
+    is_tokens = not clause.has(*CARD_WORDS, "card", "cost") or (named > 1 and not clause.has("card", "cost"))
     if is_tokens and clause.verb not in ("buy", "reserve"):
         order = _take(clause, position).at_most(Certainty.GUESSED if clause.has(*CARD_WORDS) else Certainty.PLAIN)
-    elif is_tokens and clause.verb == "buy" and colours.total > 1 and not clause.has("with", "place"):
+    elif is_tokens and clause.verb == "buy" and named > 1 and not clause.has("with", "place"):
         order = _take(clause, position).at_most(Certainty.GUESSED)
     else:
         order = _card_action(clause, position)

@@ -87,9 +87,7 @@ def _read_clauses(clauses: list[Clause], position: Position, unfinished: Move | 
     except Refusal as refusal:
         return _unclear(refusal, clauses)
     if found is None:
-        is_bare_verb = any(
-            each.has("take", "buy", "reserve") and each.unknown + len(each.words) == 1 for each in clauses
-        )
+        is_bare_verb = any(any_has(each.words[:1], "take", "buy", "reserve") and not each.unknown for each in clauses)
         return Reading(fault=UnreadableMove("typed_no_move"), is_attempt=True) if is_bare_verb else Reading()
     (move, certainty), used, doubts = found
     reading = Reading(is_interpreted=certainty != Certainty.PLAIN, understood=_quoted(used), is_attempt=True)

@@ -12,6 +12,7 @@ _ANSWERS = {"yes", "no"}
 _ONLY_SHOW = {"board", "status", "help", "rules", "hint"}
 _MAY_BE_ASKED = _ONLY_SHOW | {"rematch", "new-game", "more-time", "undo"}
 _DOUBTS = ("negation", "hedge", "condition", "restriction", "past", "later", "report", "other", "reason", "what")
+_MAY_NAME_PLAYERS = {"new-game", "rematch", "nudge", "more-time"}
 _ADDRESS = re.compile(r"(?<![\w.+'-])[\w.+'-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,8}")
 
 
@@ -64,9 +65,11 @@ def _requests_in(sentence: list[Clause]) -> set[str]:
     found = set()
     for clause in sentence:
         names, rest = _named(clause), _other_words(clause)
+        if "no" in names and names - _ANSWERS:
+            continue
         names = names - _ANSWERS or names
-        if names == {"new-game"}:
-            rest = [word for word in rest if not (word.is_unknown and word.is_capital)]
+        if names <= _MAY_NAME_PLAYERS:
+            rest = [word for word in rest if not (word.has("give") or (word.is_unknown and word.is_capital))]
         if not names or any(word.is_unknown or word.has(*PIECES) for word in rest):
             continue
         if names <= _ONLY_SHOW:
@@ -74,7 +77,7 @@ def _requests_in(sentence: list[Clause]) -> set[str]:
         elif is_in_doubt or (clause.has("question") and not (names <= _MAY_BE_ASKED or clause.has("ask"))):
             continue
         is_one_word = len(clause.words) == 1 and " " not in clause.words[0].text
-        if not any_has(rest, *_DOUBTS) and not (in_chat and is_one_word and not names <= _ANSWERS):
+        if not any_has(rest, *_DOUBTS, "praise") and not (in_chat and is_one_word and not names <= _ANSWERS):
             found |= names
     return found
 

@@ -68,7 +68,9 @@ def _next_words(parts: list[re.Match[str]], keys: Key, vocabulary: Vocabulary) -
             return 2, [Word(pair, {"noble": pair})]
         if _PLACE.fullmatch(pair):
             place = pair[::-1] if text in "abcd" else pair
-            return 2, [Word(pair, {"place": place}, slip=_known(keys[:2], vocabulary))]
+            return 2, [
+                Word(pair, {"place": place}, slip=_apart(*_known(keys[:1], vocabulary), *_known(keys[1:2], vocabulary)))
+            ]
     for size in range(len(keys), 0, -1):
         key = keys[:size]
         if key in vocabulary.abbreviations:
@@ -82,6 +84,11 @@ def _next_words(parts: list[re.Match[str]], keys: Key, vocabulary: Vocabulary) -
     if text.isalpha():
         return 1, [_unknown(text, vocabulary)]
     return 1, [Word(text[:_LONGEST_WORD], _classes(text, vocabulary))] if text[-1].isalnum() else []
+
+
+def _apart(first: Word, second: Word) -> tuple[Word, ...]:
+    """'1b' may be one blue."""
+    return (first, Word("×", {"times": ""}), second) if second.has("initial") else ()
 
 
 def _classes(text: str, vocabulary: Vocabulary) -> Classes:
@@ -137,6 +144,6 @@ def with_places(words: list[Word]) -> Iterator[Word]:
         is_article = any(each.is_unknown or each.has("colour", "card", "number") for each in after)
         if word.classes.get("number") in ("1", "2", "3") and any_has(letter, "slot") and not is_article:
             place = word.classes["number"] + letter[0].classes["slot"]
-            word, index = Word(place, {"place": place}, slip=(word, *letter)), at
+            word, index = Word(place, {"place": place}, slip=_apart(word, letter[0])), at
         yield word
         index += 1

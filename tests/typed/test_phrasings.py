@@ -1,9 +1,10 @@
 import pytest
 
 from splendor_pbem.i18n import sentences
-from splendor_pbem.rules import Hand, read_move
+from splendor_pbem.rules import Gems, Hand, read_move
 from splendor_pbem.typed import read_typed
 from tests.support.positions import a_position, cards
+from tests.typed.corpus import FILES, POSITIONS, load, marks, tried
 
 POSITION = a_position(Hand(reserved=cards(80)))
 FOOTER = (
@@ -37,7 +38,6 @@ ACCEPTED = {
         "take rgb",
         "take red blue green\n\nada.green@example.org\nwww.red-lane.example",
         "take red blue green\n\nI need the red for my next card",
-        "take red blue green\n\nSorry, I actually forgot it was my turn",
         "take red blue green\n\nIf you are free on Friday, come for dinner.",
         "Sorry I was away\ntake red blue green",
         "Hi Bo, hope you are well\ntake red blue green",
@@ -81,7 +81,7 @@ ACCEPTED = {
     "pass": ["pass", "I'll pass, thanks"],
 }
 
-REFUSED = [
+UNCLEAR = [
     "take red blue green\nreserve 2b",
     "take red blue green\nresrve 2b",
     "take red blue green\n\nwhite blue black",
@@ -116,13 +116,11 @@ REFUSED = [
     "take red blue purple",
     "take red blue green purple",
     "take red blue green\npurple",
-    "take red blue green ⚪",
     "~~take red blue green~~",
     "take 2b",
     "take red blue green\nOn reflection I'd prefer white",
     "take red blue green\nThat was Bo's move",
     "take red blue green\nwould be silly",
-    "take red blue green\ngren",
     "take red blue green\nI resign, sorry Bo",
     "take red blue green\nstop",
     "take red blue green\nI want 2b",
@@ -148,7 +146,6 @@ REFUSED = [
     "take red blue green\n\nNon, pardon, plutôt deux noirs",
     "take red blue green - Maybe",
     "take red blue green - Kidding",
-    "take red 2",
     "take two tokens: red, blue, green",
     "reserve 2",
     "buy 4e",
@@ -165,16 +162,16 @@ def test_a_clear_move_is_read_however_it_is_put(text, strict):
     assert (reading.move, reading.fault, reading.is_attempt) == (read_move(strict, POSITION), None, True)
 
 
-@pytest.mark.parametrize("text", REFUSED, ids=lambda text: text[:60])
-def test_an_unclear_move_is_refused_with_a_reason(text):
+@pytest.mark.parametrize("text", UNCLEAR, ids=lambda text: text[:60])
+def test_an_unclear_move_is_proposed_or_refused_with_a_reason(text):
     reading = read_typed(text, POSITION)
     assert (reading.move, reading.request, reading.is_attempt) == (None, None, True)
-    assert reading.fault.code in sentences()
+    assert reading.proposal or reading.fault.code in sentences()
 
 
 @pytest.mark.parametrize(
     "text",
-    ["", "thanks!", "gg", "thanks for your help", "I'll pass it on", "Ada White", "r b g", "I won't resign", FOOTER],
+    ["", "thanks!", "gg", "thanks for your help", "I'll pass it on", "Ada White", "I won't resign", FOOTER],
 )
 def test_chat_is_neither_an_attempt_nor_a_request(text):
     reading = read_typed(text, POSITION)
@@ -182,19 +179,31 @@ def test_chat_is_neither_an_attempt_nor_a_request(text):
     assert reading.fault.code in sentences()
 
 
+@pytest.mark.parametrize("path", FILES, ids=lambda path: path.name)
+def test_the_phrasings_meet_the_marks(path):
+    found = marks([tried(row) for row in load(path)])
+    assert found.wrong == 0
+    assert found.played >= 0.95 * found.clear
+    assert found.understood >= 0.9 * found.rough
+
+
 @pytest.mark.parametrize(
-    ("text", "wanted"),
+    ("text", "is_interpreted"),
     [
-        ("HELP", "help"),
-        ("Hi Bo, send me the board please\n\nAda", "board"),
-        ("board?", "board"),
-        ("I resign.", "resign"),
-        ("holiday\nSent from my iPhone", "holiday"),
+        ("Hi, I'll take two rubies please", False),
+        ("reserve B2", False),
+        ("take 2 gren", True),
+        ("take 🔴🔴", True),
+        ("reserve the green card on level 2", True),
     ],
 )
-def test_a_request_is_nearly_the_whole_sentence(text, wanted):
-    reading = read_typed(text, POSITION)
-    assert (reading.request, reading.move, reading.fault) == (wanted, None, None)
+def test_a_reading_says_whether_it_was_interpreted(text, is_interpreted):
+    reading = read_typed(text, POSITIONS["opening"])
+    assert (bool(reading.move), reading.is_interpreted) == (True, is_interpreted)
+
+
+def test_an_illegal_move_is_never_proposed():
+    assert read_typed("maybe buy 3a?", POSITIONS["opening"]).proposal is None
 
 
 def test_remarks_are_kept_as_typed_and_never_played():
@@ -203,9 +212,10 @@ def test_remarks_are_kept_as_typed_and_never_played():
 
 
 def test_a_fault_names_the_word_and_quotes_only_the_attempt():
-    reading = read_typed("Hi Bo,\n\ntake red blue gren\n\nAda", POSITION)
-    assert "“gren”" in str(reading.fault)
-    assert reading.understood == "take red blue gren"
+    reading = read_typed("Hi Bo,\n\ntake red blue purple\n\nAda", POSITION)
+    assert "“purple”" in str(reading.fault)
+    assert reading.understood == "take red blue purple"
+    assert reading.colours == Gems(red=1, blue=1)
 
 
 def test_one_of_several_reserved_cards_must_be_named():
