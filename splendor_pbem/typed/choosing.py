@@ -137,7 +137,7 @@ def _chosen(
         raise UnreadableMove("typed_several_moves")
     return (
         order,
-        [best, *(clause for clause in same if clause is not best and not doubts[clause])],
+        [best, *(clause for clause in same if clause is not best and clause.verb and not doubts[clause])],
         [UNCLEAR][: len(rivals)],
     )
 
@@ -157,6 +157,9 @@ def _needs_quiet(used: list[Clause], clauses: list[Clause], *, is_answer: bool) 
     chat = [clause for clause in clauses if clause.is_chat and clause not in used]
     if main.verb or any_has(main.sentence.words, "please", "token", "move"):
         return any(clause.sentence is main.sentence for clause in chat) and not main.link.has("so", "but", "colon")
+    names = [each for each in clauses if each.unknown and each.is_name and not each.has("device")]
+    is_exclaimed = main.sentence.text.endswith(("!", "！"))
+    chat += [each for each in names if is_exclaimed or each.unknown > 2]
     return bool(chat) or (not is_answer and any(word.is_inferred for word in main.words))
 
 

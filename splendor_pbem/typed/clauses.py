@@ -45,7 +45,7 @@ class Clause:
     def is_name(self) -> bool:
         """A signature, or a line of an address."""
         spelt = [word for word in self.words if not word.has("number", "place", "noble", "comma", "and")]
-        return not self.has(*VERBS, "filler") and bool(spelt) and all(word.is_capital for word in spelt)
+        return not self.has(*VERBS, "filler", "idiom") and bool(spelt) and all(word.is_capital for word in spelt)
 
     @property
     def is_chat(self) -> bool:

@@ -59,10 +59,11 @@ def own_doubts(clause: Clause, before: Clause | None) -> list[Doubt]:
             doubts.append(REPORT)
         elif is_subjectless and before.has("other", "past", "later", "negation", "hedge", "ask", "what"):
             doubts.append(REPORT._replace(may_propose=True))
-        elif (
-            clause.link.has("colon") and (before.unknown or before.has("other")) and not before.has("greeting", "self")
-        ):
+        elif before.is_name and before.unknown and not any_has(lead, "self"):
+            # 'Bo, buy it' is said to Bo.
             doubts.append(UNCLEAR)
+        elif clause.link.has("colon") and (before.unknown or before.has("other", "past")):
+            doubts += [] if before.has("greeting", "self") else [UNCLEAR]
     return doubts
 
 
@@ -91,9 +92,11 @@ def nearby_doubts(order: Sequence[Clause], clauses: Sequence[Clause]) -> Iterato
                 yield doubt
             elif has_order and any_has(clause.words[:1], "hedge", "copula", "report", "or"):
                 yield from [] if clause.has("say") or (clause.has("question") and clause.unknown) else [HEDGE]
-            elif has_order and clause.link.has("and") and any_has(clause.words[:1], "self", "other") and clause.unknown:
+            elif has_order and clause.link.has("and") and clause.has("other") and clause.unknown:
                 # 'Take it and you lose' is a threat, where 'I'll take it and you lose' is an order.
                 yield from [] if order[0].has("self") else [HEDGE]
+            elif has_order and clause.link.has("but") and order[0].has("wish"):
+                yield HEDGE
             elif clause is sentence[0] and any_has(clause.words[:1], "restriction"):
                 yield HEDGE
             elif (has_order or not in_chat) and (doubt := _doubt_after(clause)):
@@ -128,7 +131,10 @@ def _change(clause: Clause, *, in_chat: bool, is_first: bool) -> Doubt | None:
         if clause.has(*PIECES) or not (in_chat or clause.unknown):
             return CORRECTION
         return CORRECTION._replace(may_propose=True) if is_first else None
-    if clause.has("refusal") and is_bare and not in_chat and not clause.has("other"):
+    if is_first and any_has(clause.words[:1], "hesitation") and not any_has(clause.sentence.words, "other"):
+        return CORRECTION._replace(may_propose=True)
+    is_no = clause.has("refusal") or any(word.classes.get("request") == "no" for word in clause.words)
+    if is_no and is_bare and not in_chat and not clause.has("other"):
         return CORRECTION
     if any_has(clause.words[:1], "or") and clause.has(*PIECES) and is_first:
         return ALTERNATIVE
@@ -137,9 +143,9 @@ def _change(clause: Clause, *, in_chat: bool, is_first: bool) -> Doubt | None:
 
 def _doubt_after(clause: Clause) -> Doubt | None:
     is_of_another_time = clause.has("later", "past") and clause.has(*PIECES, *VERBS)
-    is_pleasantry = clause.has("social") and not clause.has("question")
+    is_pleasantry = clause.has("social", "praise") and not clause.has("question", "move")
     if clause.has("reason") or is_of_another_time or is_pleasantry or not _is_about_move(clause):
         return None
-    if clause.has(*_SIGNS, "or") or (clause.has("past") and clause.has("move")):
+    if clause.has(*_SIGNS, "or") or (clause.has("past") and clause.has("move") and not clause.has("determiner")):
         return QUESTION if clause.has("question") else HEDGE
     return None

@@ -30,7 +30,7 @@ def split_text(text: str, vocabulary: Vocabulary) -> tuple[list[Sentence], tuple
     remarks: list[str] = []
     paragraph, in_small_print, is_open = 0, False, False
     for line in map(one_line, text.splitlines()):
-        if not line:
+        if not line or line[0] == ">":
             paragraph, in_small_print = paragraph + 1, False
             continue
         if (remark := _remark(line, vocabulary)) is not None:

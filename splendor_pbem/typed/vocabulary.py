@@ -16,6 +16,7 @@ from splendor_pbem.rules.gems import COLOUR_NAMED
 Classes = Mapping[str, str]
 Key = tuple[str, ...]
 
+# Only for mail.outgoing.short_mail, until it uses `Reading.colours`.
 COLOUR_WORDS = COLOUR_NAMED
 _FILES = {file.name.removesuffix(".toml"): file for file in files(__package__).iterdir() if file.name.endswith(".toml")}
 _MISSPELLABLE = (

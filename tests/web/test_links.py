@@ -187,3 +187,13 @@ def test_a_link_survives_a_full_stop_and_one_that_was_cut_short_says_so(club):
 
     assert "cut short" in club.open(link[:-3]).text
     assert "You took white, blue and green" in club.press(link + ".").text
+
+
+@pytest.mark.parametrize("typed", ["take 2 red", "maybe two rubies?"])
+def test_a_clear_or_likely_move_in_the_box_leads_to_its_confirm_page(club, typed):
+    game = club.new_game()
+
+    page = club.visitor().press(club.turn_mail(game).board, "Show this move", move=typed)
+
+    assert "take-red-red" in page.url
+    assert club.record(game)["turns"] == []
