@@ -121,7 +121,8 @@ def _continues(last: Clause, part: Clause) -> bool:
         return False
     if part.has(*VERBS):
         # The verb comes last in some languages, and in '2b: buy it'.
-        return not last.has(*VERBS) and not part.has(*PIECES) and not part.unknown
+        is_last = part.words[-1].has(*ACTIONS) or not part.has(*PIECES)
+        return is_last and not last.has(*VERBS) and not part.unknown
     is_correction = any(word.has("correction") and not word.has("filler") for word in part.words)
     if is_correction or part.has("noble", "negation", "refusal", "other", "later", "social") or last.has("pass"):
         return False

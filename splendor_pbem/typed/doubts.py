@@ -95,9 +95,9 @@ def nearby_doubts(order: Sequence[Clause], clauses: Sequence[Clause]) -> Iterato
             elif has_order and clause.link.has("and") and clause.has("other") and clause.unknown:
                 # 'Take it and you lose' is a threat, where 'I'll take it and you lose' is an order.
                 yield from [] if order[0].has("self") else [HEDGE]
-            elif has_order and clause.link.has("but") and order[0].has("wish"):
-                yield HEDGE
-            elif clause is sentence[0] and any_has(clause.words[:1], "restriction"):
+            elif (has_order and clause.link.has("but") and order[0].has("wish")) or (
+                clause is sentence[0] and any_has(clause.words[:1], "restriction")
+            ):
                 yield HEDGE
             elif (has_order or not in_chat) and (doubt := _doubt_after(clause)):
                 yield doubt

@@ -256,7 +256,7 @@ def move_links(tour):
         tour.get(club, mail.actions[action])
     for action in ("buy-90", "take-red", "pass", "damaged"):
         tour.get(club, f"{mail.board}/{action}", 400)
-    tour.typed += ["take 2 purple", "buy 9z", "take 2 red or buy 1a", "maybe take 2 red?", "help"]
+    tour.typed += ["take 2 purple", "buy 9z", "take 2 red or buy 1a", "never take 2 red", "help"]
     for move in (TALK, "buy 3a", *tour.typed):
         tour.post(club, f"{mail.board}/table/type", 400, move=move)
     tour.post(club, f"{mail.board}/table/type", move="take 2 red")
