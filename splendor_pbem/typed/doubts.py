@@ -21,6 +21,7 @@ LATER, RULES_QUESTION = HEDGE._replace(may_propose=False), QUESTION._replace(may
 
 _SIGNS = {
     "negation": NEGATION,
+    "warning": CORRECTION,
     "later": LATER,
     "report": REPORT,
     "what": RULES_QUESTION,
@@ -30,21 +31,8 @@ _SIGNS = {
     "condition": HEDGE,
     "restriction": HEDGE,
 }
-_IN_A_LIST = (
-    "listing",
-    "colour",
-    "odd_colour",
-    "initial",
-    "number",
-    "ordinal",
-    "times",
-    "token",
-    "each",
-    "move",
-    "please",
-)
-_IN_A_LIST += ("comma", "colon", "and")
-_FEW_UNKNOWN = 2
+_COUNTING = ("number", "ordinal", "times", "token", "each")
+_IN_A_LIST = ("listing", "colour", "initial", "move", "please", "comma", "colon", "and", *_COUNTING)
 
 
 def own_doubts(clause: Clause, before: Clause | None) -> list[Doubt]:
@@ -59,13 +47,9 @@ def own_doubts(clause: Clause, before: Clause | None) -> list[Doubt]:
     elif clause.has("past", "other", "copula") and not clause.has("cost", "reserved", "move"):
         doubts.append(REPORT._replace(may_propose=True))
     # In 'nice buy' the verb is a noun, and 'I have two reds' lists no tokens to take.
-    is_noun = bool(clause.verb) and any_has(lead[-2:-1], "determiner") and not lead[-1].has(*PIECES)
-    is_more_than_list = (
-        not clause.verb
-        and not clause.has("noble", "card", "place")
-        and not all(word.has(*_IN_A_LIST) for word in clause.words)
-    )
-    if is_noun or is_more_than_list:
+    is_noun = any_has(lead[-2:-1], "determiner", "praise") and any_has(lead[-1:], *VERBS)
+    is_list = not clause.verb and clause.has("colour", "initial") and not clause.has("noble", "card", "place")
+    if is_noun or (is_list and not all(word.has(*_IN_A_LIST) for word in clause.words)):
         doubts.append(UNCLEAR)
     if clause.unknown:
         doubts.append(UNCLEAR._replace(may_propose=clause.unknown <= (3 if clause.verb else 1)))
@@ -75,8 +59,11 @@ def own_doubts(clause: Clause, before: Clause | None) -> list[Doubt]:
             doubts.append(REPORT)
         elif is_subjectless and before.has("other", "past", "later", "negation", "hedge", "ask", "what"):
             doubts.append(REPORT._replace(may_propose=True))
-        elif clause.link.has("colon") and before.unknown and not before.has("move", "greeting", "self"):
+        elif before.is_name and before.unknown and not any_has(lead, "self"):
+            # 'Bo, buy it' is said to Bo.
             doubts.append(UNCLEAR)
+        elif clause.link.has("colon") and (before.unknown or before.has("other", "past")):
+            doubts += [] if before.has("greeting", "self") else [UNCLEAR]
     return doubts
 
 
@@ -105,7 +92,12 @@ def nearby_doubts(order: Sequence[Clause], clauses: Sequence[Clause]) -> Iterato
                 yield doubt
             elif has_order and any_has(clause.words[:1], "hedge", "copula", "report", "or"):
                 yield from [] if clause.has("say") or (clause.has("question") and clause.unknown) else [HEDGE]
-            elif clause is sentence[0] and any_has(clause.words[:1], "restriction"):
+            elif has_order and clause.link.has("and") and clause.has("other") and clause.unknown:
+                # 'Take it and you lose' is a threat, where 'I'll take it and you lose' is an order.
+                yield from [] if order[0].has("self") else [HEDGE]
+            elif (has_order and clause.link.has("but") and order[0].has("wish")) or (
+                clause is sentence[0] and any_has(clause.words[:1], "restriction")
+            ):
                 yield HEDGE
             elif (has_order or not in_chat) and (doubt := _doubt_after(clause)):
                 yield doubt
@@ -113,9 +105,12 @@ def nearby_doubts(order: Sequence[Clause], clauses: Sequence[Clause]) -> Iterato
 
 def _is_about_move(clause: Clause) -> bool:
     """With no subject of its own, as in 'Is that allowed?' or 'Maybe.', a clause can only be about the move."""
-    points_back = any_has(clause.words[-1:], "pointer") or clause.has("move", *PIECES)
-    is_of_others = clause.has("other") and not clause.has("move", "condition", "restriction")
-    return not is_of_others and clause.unknown <= (_FEW_UNKNOWN if points_back or clause.has("condition") else 0)
+    if clause.has("other") and not clause.has("move", "condition", "restriction"):
+        return False
+    points_back = any_has(clause.words[-1:], "pointer")
+    if clause.has("condition", "question") and (points_back or (clause.has("condition") and len(clause.words) <= 4)):
+        return clause.unknown <= 2
+    return clause.unknown <= (points_back or clause.has("move", *PIECES))
 
 
 def _doubt_before(clause: Clause, *, in_chat: bool) -> Doubt | None:
@@ -136,7 +131,10 @@ def _change(clause: Clause, *, in_chat: bool, is_first: bool) -> Doubt | None:
         if clause.has(*PIECES) or not (in_chat or clause.unknown):
             return CORRECTION
         return CORRECTION._replace(may_propose=True) if is_first else None
-    if clause.has("refusal") and is_bare and not in_chat and not clause.has("other"):
+    if is_first and any_has(clause.words[:1], "hesitation") and not any_has(clause.sentence.words, "other"):
+        return CORRECTION._replace(may_propose=True)
+    is_no = clause.has("refusal") or any(word.classes.get("request") == "no" for word in clause.words)
+    if is_no and is_bare and not in_chat and not clause.has("other"):
         return CORRECTION
     if any_has(clause.words[:1], "or") and clause.has(*PIECES) and is_first:
         return ALTERNATIVE
@@ -145,9 +143,9 @@ def _change(clause: Clause, *, in_chat: bool, is_first: bool) -> Doubt | None:
 
 def _doubt_after(clause: Clause) -> Doubt | None:
     is_of_another_time = clause.has("later", "past") and clause.has(*PIECES, *VERBS)
-    is_pleasantry = clause.has("social") and not clause.has("question")
+    is_pleasantry = clause.has("social", "praise") and not clause.has("question", "move")
     if clause.has("reason") or is_of_another_time or is_pleasantry or not _is_about_move(clause):
         return None
-    if clause.has(*_SIGNS, "or") or (clause.has("past") and clause.has("move")):
+    if clause.has(*_SIGNS, "or") or (clause.has("past") and clause.has("move") and not clause.has("determiner")):
         return QUESTION if clause.has("question") else HEDGE
     return None
