@@ -1,7 +1,6 @@
 """Email addresses as people type and paste them."""
 
 import re
-import unicodedata
 from typing import NamedTuple
 
 from email_validator import EmailNotValidError, validate_email
@@ -10,10 +9,6 @@ from splendor_pbem.refusals import Refusal
 from splendor_pbem.text import one_line, shortened
 
 _NAME_AND_ADDRESS = re.compile(r"(?P<name>[^<>]*|\".*\"\s*)<(?P<address>[^<>]*)>")
-_PASTED = re.compile(
-    r"<\s*(?P<bracketed>[^<>\s]+@[^<>\s]+)\s*>"
-    r"|(?<![^\s<>,;:()])(?P<bare>[^\s<>,;:()@]+@[^\s<>,;:()]+)(?:\s*<(?P=bare)>|\)| ?\((?P<after>[^()@]*)\))?"
-)
 
 
 class BadAddress(Refusal, ValueError):
@@ -50,7 +45,7 @@ def _why_invalid(address: str) -> BadAddress:
     """Our own code for the cause, since the validator explains it only in English."""
     (before, _, domain), text = address.rpartition("@"), shortened(address, 60)
     if not before:
-        return BadAddress("address_without_at", text=text)
+        return BadAddress("address_starts_with_at" if "@" in address else "address_without_at", text=text)
     try:
         validate_email(f"a@{domain}", check_deliverability=False)
     except EmailNotValidError:
@@ -60,24 +55,6 @@ def _why_invalid(address: str) -> BadAddress:
     if ".." in before:
         return BadAddress("address_two_full_stops", text=text)
     return BadAddress("address_too_long" if before == before.strip(".") else "address_outer_full_stop", text=text)
-
-
-def read_mailboxes(pasted: str) -> list[Mailbox]:
-    """A list as people paste one. Words that belong to no address are refused, since one may be a slip."""
-    text = re.sub(r"mailto:|[\"'][^\"'<>\s]+@[^\"'<>\s]+[\"']\s*(?=<)", "", unicodedata.normalize("NFKC", pasted))
-    mailboxes, end = [], 0
-    for found in _PASTED.finditer(text):
-        before = re.sub(r"^(?:[\s,;&*•-]|and\b|\d[.)]\s|(?i:to|cc):)*", "", text[end : found.start()]).rstrip(" \t:-–(")
-        is_quoted, end = bool(re.fullmatch('".*"', before)), found.end()
-        # Only Outlook's "White, Ada <ada@example.org>" has a comma in a bare name.
-        if not is_quoted and re.search(r"[;\n@]|\w\.\w\w|,\s*$" if found["bracketed"] else r"[,;\n@]|\w\.\w\w", before):
-            read_mailbox(re.split("[,;\n]", before)[0])
-        address = read_address(found["bracketed"] or found["bare"])
-        name = one_line(before.strip("\"'") or found["after"] or "")
-        mailboxes.append(Mailbox("" if "@" in name else name, address))
-    if rest := text[end:].strip(" \t\r\n,;."):
-        read_mailbox(re.split("[,;\n]", rest)[0])
-    return mailboxes
 
 
 def name_from(address: str) -> str:

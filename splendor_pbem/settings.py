@@ -8,6 +8,7 @@ import os
 import re
 import secrets
 import tempfile
+from difflib import get_close_matches
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, Self
@@ -15,7 +16,7 @@ from urllib.parse import urlsplit
 
 from dotenv.parser import parse_stream
 from platformdirs import user_data_path
-from pydantic import AfterValidator, BaseModel, Field, ValidationError, model_validator
+from pydantic import AfterValidator, BaseModel, Field, PrivateAttr, ValidationError, model_validator
 
 from splendor_pbem.addresses import Mailbox, read_address, read_mailbox
 from splendor_pbem.refusals import HostError
@@ -154,6 +155,7 @@ class Settings(BaseModel, frozen=True, hide_input_in_errors=True):
     organisers: Annotated[str, AfterValidator(_addresses_or_domains)] | None = None
     proxies: int | None = Field(None, ge=0, le=9)
     sweep_seconds: float | None = Field(None, ge=0.01, le=600)
+    _ignored_lines: list[str] = PrivateAttr(default_factory=list)
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -248,7 +250,7 @@ class Settings(BaseModel, frozen=True, hide_input_in_errors=True):
                 self.mail_server and self.links_are_local
             ),
         }
-        return [warning for warning, applies in doubts.items() if applies]
+        return self._ignored_lines + [warning for warning, applies in doubts.items() if applies]
 
     @cached_property
     def sender(self) -> Mailbox:
@@ -311,20 +313,23 @@ class Settings(BaseModel, frozen=True, hide_input_in_errors=True):
 def load_settings(**defaults: str) -> Settings:
     """The environment overrides .env, which overrides `defaults`. An empty value is no value."""
     given: dict[str, Any] = dict(defaults)
-    for source in (_dotenv(Path(".env")), os.environ):
+    saved, ignored = _dotenv(Path(".env"))
+    for source in (saved, os.environ):
         given |= {name: value for name in Settings.model_fields if (value := source.get(name.upper(), "").strip())}
     try:
-        return Settings(**given)
+        settings = Settings(**given)
     except ValidationError as faults:
         lines = [
             "".join(f"{str(name).upper()}: " for name in fault["loc"]) + fault["msg"].removeprefix("Value error, ")
             for fault in faults.errors()
         ]
-        raise HostError("\n".join(lines)) from None
+        raise HostError("\n".join(lines + ignored)) from None
+    settings._ignored_lines.extend(ignored)
+    return settings
 
 
-def _dotenv(path: Path) -> dict[str, str]:
-    """Not `dotenv_values`, which skips a malformed line with only a warning."""
+def _dotenv(path: Path) -> tuple[dict[str, str], list[str]]:
+    """The values, and a warning for each name that is no setting. `dotenv_values` would skip a malformed line."""
     saved = path.read_bytes() if path.is_file() else b""
     try:
         # Only a Unicode encoding can be told for certain, and a wrong guess would change a password.
@@ -332,10 +337,20 @@ def _dotenv(path: Path) -> dict[str, str]:
     except UnicodeDecodeError:
         raise HostError("Can't read .env: save it as UTF-8.") from None
     lines = list(parse_stream(io.StringIO(text)))
+    names, ignored = [name.upper() for name in Settings.model_fields], []
     for line in lines:
+        # The parser counts the empty lines before a setting as its start.
+        written = line.original.string
+        number = line.original.line + written[: len(written) - len(written.lstrip())].count("\n")
         if line.error or (line.key and line.value is None):
-            raise HostError(f".env, line {line.original.line}: a setting is written as NAME=value.")
-    return {line.key: line.value for line in lines if line.key and line.value}
+            raise HostError(f".env, line {number}: a setting is written as NAME=value.")
+        if line.key and line.value and line.key not in names:
+            # An unknown name is not shown, since it may be the rest of a secret from the line above.
+            if similar := get_close_matches(line.key.upper(), names, n=1, cutoff=0.75):
+                ignored.append(f".env, line {number}: {line.key} is ignored. Did you mean {similar[0]}?")
+            elif line.key not in os.environ:
+                ignored.append(f".env, line {number} is ignored: it names no setting that is read from this file.")
+    return {line.key: line.value for line in lines if line.key and line.value}, ignored
 
 
 def _with_possible_port(url: str) -> str:

@@ -122,3 +122,24 @@ def test_a_password_without_tls_and_loopback_links_in_real_mail_are_warned_of(lo
     warnings = load(**PUBLIC | {"BASE_URL": "", "MAIL_USERNAME": "host", "MAIL_PASSWORD": "hunter2"}).warnings
 
     assert ["MAIL_USE_TLS" in warnings[0], "BASE_URL" in warnings[1]] == [True, True]
+
+
+@pytest.mark.parametrize(
+    ("line", "warning"),
+    [
+        ("port=9001", ".env, line 3: port is ignored. Did you mean PORT?"),
+        ("ORGANIZERS=anyone", ".env, line 3: ORGANIZERS is ignored. Did you mean ORGANISERS?"),
+        ("c2VjcmV0==", ".env, line 3 is ignored: it names no setting that is read from this file."),
+    ],
+)
+def test_a_dotenv_name_that_is_no_setting_is_warned_of(load, tmp_path, line, warning):
+    (tmp_path / ".env").write_text(f"HOST=localhost\n\n{line}\n")
+
+    assert load().warnings[0] == warning
+
+
+def test_a_misspelt_dotenv_name_is_shown_with_the_fault_that_it_causes(load, tmp_path):
+    (tmp_path / ".env").write_text("MAIL_SEVER=smtp.example.org\nMAIL_USERNAME=host\nMAIL_PASSWORD=hunter2\n")
+
+    with pytest.raises(HostError, match=r"(?s)MAIL_SERVER is required.*MAIL_SEVER is ignored"):
+        load()

@@ -138,7 +138,7 @@ def describe(scene: Scene, *, brief: bool = False) -> Board:
             TalkLine(_("You") if seat == view.seat else scene.names[seat], text, day_in_words(at, scene.zone))
             for seat, text, at in scene.talk
         ),
-        hints=hints(position, scene.names) if is_playable and scene.wants_hints else (),
+        hints=hints(position, scene.names, view.left_seats) if is_playable and scene.wants_hints else (),
         news=news,
         own_last=stories[own_index] if own_index >= 0 else None,
         history=tuple(story_of(played, scene) for played in scene.history),

@@ -1,6 +1,6 @@
 """Tips for a learner, drawn from the position. They read only cards that are face up to the mover."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import chain, islice
 
 from splendor_pbem.i18n import CodedMessage, Text, all_of, coded, paragraph
@@ -15,15 +15,20 @@ _NEAR_THE_GOAL = 10
 #: A card counts as a plan while it is at most this many tokens away.
 _WITHIN_REACH = 3
 
+#: The name of each seat that can still win.
+_Names = dict[int, Text]
 
-def hints(position: Position, names: Sequence[Text]) -> tuple[Text, ...]:
-    """At most three hints for the mover, the most urgent first."""
-    if position.over:
+
+def hints(position: Position, all_names: Sequence[Text], left: Collection[int] = ()) -> tuple[Text, ...]:
+    """At most three hints for the mover, the most urgent first. Seats that have `left` are no rivals."""
+    if position.over or position.mover in left:
         return ()
+    names = {seat: name for seat, name in enumerate(all_names) if seat not in left}
     if ways := _ways_to_finish(position, position.mover):
         return tuple(islice(_finishing(position, names, *ways[0]), _MOST_HINTS))
     if position.goal_reached:
-        return (_about_leader("hint_last_turn", position, names),)
+        by_rival = any(position.hands[seat].points >= GOAL for seat in names)
+        return (_about_leader("hint_last_turn", position, names) if by_rival else coded("hint_last_turn_by_bot"),)
     tips = chain(
         _threats(position, names),
         _big_finish(position),
@@ -42,7 +47,7 @@ def _ways_to_finish(position: Position, seat: int) -> list[tuple[int, Card | Non
     return sorted((way for way in ways if way[0] >= GOAL), key=lambda way: -way[0])
 
 
-def _can_reach(position: Position, names: Sequence[Text], seat: int, points: int, card: Card | None) -> CodedMessage:
+def _can_reach(position: Position, names: _Names, seat: int, points: int, card: Card | None) -> CodedMessage:
     who = "you" if seat == position.mover else "rival"
     if card is None:
         return coded(f"hint_{who}_finish_any_move", name=names[seat], points=points)
@@ -51,15 +56,15 @@ def _can_reach(position: Position, names: Sequence[Text], seat: int, points: int
     return coded(f"hint_{who}_finish{noble}", name=names[seat], points=points, card=place)
 
 
-def _finishing(position: Position, names: Sequence[Text], points: int, card: Card | None) -> Iterator[Text]:
+def _finishing(position: Position, names: _Names, points: int, card: Card | None) -> Iterator[Text]:
     yield _can_reach(position, names, position.mover, points, card)
-    if any(hand.points >= points for hand in position.hands):
+    if any(position.hands[seat].points >= points for seat in names):
         yield _about_leader("hint_tie_break", position, names)
-    later = range(position.mover + 1, len(names))
+    later = [seat for seat in names if seat > position.mover]
     if not later:
-        yield coded("hint_ends_at_once")
+        yield coded("hint_ends_at_once" if position.mover + 1 == len(position.hands) else "hint_no_rival_after")
         return
-    yield coded("hint_others_still_move", names=all_of(names[later.start :]), num=len(later))
+    yield coded("hint_others_still_move", names=all_of(names[seat] for seat in later), num=len(later))
     move = Move(buy=card, pay=usual_payment(card, position.hand) if card else None)
     # The card that would fill the gap stays unseen, and any noble that the mover could pick counts as gone.
     after = apply(position.seen_by(position.mover), move)
@@ -70,15 +75,15 @@ def _finishing(position: Position, names: Sequence[Text], points: int, card: Car
             yield coded("hint_could_be_overtaken", name=names[seat], points=answers[0][0])
 
 
-def _about_leader(code: str, position: Position, names: Sequence[Text]) -> CodedMessage:
-    seat = max(range(len(names)), key=lambda seat: position.hands[seat].points)
+def _about_leader(code: str, position: Position, names: _Names) -> CodedMessage:
+    seat = max(names, key=lambda seat: position.hands[seat].points)
     return coded(code, name=names[seat], num=position.hands[seat].points)
 
 
-def _threats(position: Position, names: Sequence[Text]) -> Iterator[Text]:
-    for step in range(1, len(names)):
-        seat = (position.mover + step) % len(names)
-        if ways := _ways_to_finish(position, seat):
+def _threats(position: Position, names: _Names) -> Iterator[Text]:
+    for step in range(1, len(position.hands)):
+        seat = (position.mover + step) % len(position.hands)
+        if seat in names and (ways := _ways_to_finish(position, seat)):
             # Name a way that can't be blocked, if there is one, so that nobody wastes a turn on the others.
             points, card = next((way for way in ways if way[1] in (None, *position.hands[seat].reserved)), ways[0])
             yield paragraph(_can_reach(position, names, seat, points, card), coded(_defence(position, card, len(ways))))
@@ -103,11 +108,12 @@ def _big_finish(position: Position) -> Iterator[Text]:
         yield coded("hint_big_finish", card=position.place_of(card), before=hand.points, after=after, goal=GOAL)
 
 
-def _seat_order(position: Position, names: Sequence[Text]) -> Iterator[Text]:
-    if max(hand.points for hand in position.hands) >= _NEAR_THE_GOAL:
-        later = names[position.mover + 1 :]
+def _seat_order(position: Position, names: _Names) -> Iterator[Text]:
+    last = len(position.hands) - 1
+    if last in names and max(hand.points for hand in position.hands) >= _NEAR_THE_GOAL:
+        later = [name for seat, name in names.items() if seat > position.mover]
         code = "hint_early_seat" if later else "hint_last_seat"
-        yield coded(code, goal=GOAL, names=all_of(later), num=len(later), last=names[-1])
+        yield coded(code, goal=GOAL, names=all_of(later), num=len(later), last=names[last])
 
 
 def _plan(position: Position) -> Iterator[Text]:

@@ -51,8 +51,8 @@ class Scene(Struct, frozen=True):
     is_newcomer: bool = False
     #: The viewer's plan for this turn, if it could not be played.
     dropped_plan: Plan | None = None
-    #: For a what-if game: the other game's id, and how many of its turns were kept.
-    branches_from: tuple[str, int] | None = None
+    #: For a what-if game: the other game's id unless that was removed, and how many of its turns were kept.
+    branches_from: tuple[str | None, int] | None = None
     #: Changes whenever an open page should.
     version: str = ""
 

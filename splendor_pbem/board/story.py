@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from splendor_pbem.board.pieces import card_in_words, taken_in_words
 from splendor_pbem.board.scene import Scene
-from splendor_pbem.i18n import Text, coded, paragraph
+from splendor_pbem.i18n import Capitalised, Text, coded, paragraph
 from splendor_pbem.table.state import Played
 
 
@@ -51,6 +51,8 @@ class Story(Struct, frozen=True):
 def story_of(played: Played, scene: Scene) -> Story:
     if played.by == "stand-in":
         return Story(played, scene.sentence_about(played.seat, "stand_in"))
+    if played.by == "bot" and scene.view.seats[played.seat].left:
+        return Story(played, Capitalised(scene.sentence_about(played.seat, "bot")))
     return Story(played, None if played.seat == scene.view.seat else scene.names[played.seat])
 
 

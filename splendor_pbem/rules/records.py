@@ -84,7 +84,7 @@ def replay(record: Record) -> Replay:
         if position.over or (abandoned and number > departures[-1]):
             raise BrokenRecord("game_over", number)
         if turn.seat != position.mover:
-            raise BrokenRecord("record_wrong_seat", number, mover=position.mover, seat=turn.seat)
+            raise BrokenRecord("record_wrong_seat", number, mover=position.mover + 1, seat=turn.seat + 1)
         try:
             move = checked(position, turn.move)
         except IllegalMove as fault:
@@ -153,6 +153,23 @@ def record_from_json(data: object) -> Record:
         raise BrokenRecord("record_left")
     unscored = given.get("ended") is not None and bool(_one_of(given["ended"], ["unscored"], "ended"))
     return Record(name_in(given), deal, turns, left, unscored, _names(given.get("names"), deal.players))
+
+
+def check_stated_result(data: object, result: Result | None) -> None:
+    """A record need not state its result, but what it states must be what its turns give."""
+    if (stated := _record_object(data).get("result")) is None:
+        return
+    actual = result_to_json(result) or {}
+    for key in ("points", "cards", "winners"):
+        if (values := _of_kind(stated, dict, "result").get(key)) is None:
+            continue
+        numbers = [_one_of(each, range(200), f"result.{key}[]") for each in _of_kind(values, list, f"result.{key}")]
+        if not actual:
+            raise BrokenRecord("record_result_unscored")
+        if (sorted(numbers) if key == "winners" else numbers) != actual[key]:
+            raise BrokenRecord(
+                "record_result", key=f"result.{key}", stated=shortened(str(numbers)), actual=str(actual[key])
+            )
 
 
 def name_in(data: object) -> str:

@@ -76,8 +76,7 @@ def sqlite_connection(file: Path) -> Iterator[Connection]:
 def copy_tables(source: Connection, target: Connection, report: ReportProgress) -> None:
     """Replace every row of `target`, within its transaction. Both have the current schema."""
     tables, is_postgresql = Base.metadata.sorted_tables, target.dialect.name == "postgresql"
-    if is_postgresql:
-        _keep_writers_out(target)
+    keep_writers_out(target)
     for table in reversed(tables):
         target.execute(delete(table))
     done, whole = 0, sum(source.scalars(select(func.count()).select_from(table)).one() for table in tables)
@@ -92,8 +91,10 @@ def copy_tables(source: Connection, target: Connection, report: ReportProgress) 
             target.execute(select(func.setval(sequence, func.greatest(func.max(serial), func.nextval(sequence)))))
 
 
-def _keep_writers_out(connection: Connection) -> None:
+def keep_writers_out(connection: Connection) -> None:
     """Writers take tables in any order. Giving way long before PostgreSQL looks for a deadlock avoids one."""
+    if connection.dialect.name != "postgresql":
+        return
     for _ in range(_LOCK_ATTEMPTS):
         with suppress(OperationalError), connection.begin_nested():
             connection.execute(text("SET LOCAL lock_timeout = '50ms'"))

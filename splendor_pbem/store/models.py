@@ -101,6 +101,20 @@ class Player(Base):
     blocked_at: Mapped[datetime | None]
 
 
+class Erasure(Base):
+    """An erased account. Its id and the time when it was made find it in a backup, whatever its address was then."""
+
+    __tablename__ = "erasures"
+
+    player_id: Mapped[int] = mapped_column(primary_key=True)
+    created_at: Mapped[datetime] = mapped_column(primary_key=True)
+    #: Set only if one of the next three is, and until the address has a player's row again.
+    address_hash: Mapped[str | None] = mapped_column(index=True)
+    refuses_invitations: Mapped[bool]
+    unsubscribed_at: Mapped[datetime | None]
+    blocked_at: Mapped[datetime | None]
+
+
 class Game(Base):
     __tablename__ = "games"
     __table_args__ = (_while_set("ix_games_due", "due_at"), _while_set("ix_games_bot_due", "bot_due_at"))
@@ -115,7 +129,7 @@ class Game(Base):
     #: The form or the rematch that made it, so that a double press makes one game.
     cause: Mapped[str | None]
     rematch_id: Mapped[str | None]
-    #: For a what-if game: the game that it branches from, and after how many turns.
+    #: For a what-if game: the game that it branches from, until that is removed, and after how many turns.
     parent_id: Mapped[str | None]
     parent_turns: Mapped[int | None]
     is_imported: Mapped[bool] = mapped_column(default=False)

@@ -33,6 +33,10 @@ class View(Struct, frozen=True):
     #: The turn whose move this seat could take back now.
     undoable_turn: int | None
 
+    @property
+    def left_seats(self) -> list[int]:
+        return [number for number, seat in enumerate(self.seats) if seat.left]
+
 
 def view(table: Table, seat: int | None, *, game_over: bool = False) -> View:
     """What `seat` may see. Once a game is over nothing is hidden: `game_over` says so of an earlier table."""

@@ -9,7 +9,15 @@ from splendor_pbem import bots
 from splendor_pbem.i18n import Text, _
 from splendor_pbem.refusals import Refusal
 from splendor_pbem.services.accounts.sign_in import SignedInPlayer
-from splendor_pbem.services.core.setup import OPEN, Entrant, Setup, bot_entrant, read_entrants, read_turn_time
+from splendor_pbem.services.core.setup import (
+    OPEN,
+    Entrant,
+    Setup,
+    bot_entrant,
+    other_people,
+    read_entrants,
+    read_turn_time,
+)
 from splendor_pbem.services.lobby import answers, organising
 from splendor_pbem.web.context import (
     csrf,
@@ -103,7 +111,7 @@ def take_seat(token: str) -> ResponseReturnValue:
 def _posted_setup(me: SignedInPlayer) -> Setup:
     form, known = request.form, organising.earlier_opponents(me.id)
     people = [*read_entrants(posted("people")), *(known[n] for n in form.getlist("known", int) if n in known)]
-    others = list({person.address: person for person in people if person.address != me.address}.values())
+    others = other_people(Entrant(posted("own_name") or me.name, me.address), people)
     others += [OPEN] * min(4, whole_number(form.get("open_seats", "0"), "open_seats_not_a_number"))
     others += [bot_entrant(posted("level"))] * min(4, whole_number(form.get("bots", "0"), "bots_not_a_number"))
     if not others:

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from splendor_pbem.board.hints import hints
-from splendor_pbem.rules import GOAL, NOBLES, Gems, Hand, Move, apply, completions, legal_actions
+from splendor_pbem.rules import GOAL, NOBLES, Gems, Hand, Move, apply, completions, legal_actions, replay
 from tests.support.positions import a_position, a_random_game, cards, with_other_hidden_cards
 
 NAMES = ("Ada", "Bo", "Cy", "Di")
@@ -187,3 +187,17 @@ def test_what_a_hint_says_can_be_done_is_legal(positions):
             if re.search(r"short of|can’t afford", hint):
                 assert Move(buy=card) not in legal_actions(position)
     assert claims == {"finish", "threat", "reserve", "buy"}
+
+
+@pytest.mark.parametrize("left", range(3))
+def test_no_hint_names_a_seat_that_has_left(left):
+    positions = replay(a_random_game(3, 1)[0]).positions
+    told = {
+        gone: " ".join(str(hint) for each in positions for hint in hints(each, NAMES[:3], gone))
+        for gone in ((), (left,))
+    }
+    threat = a_position(*(NEAR_2C if seat == left else Hand() for seat in range(3)), turn=(left + 1) % 3 + 1)
+
+    assert told[()] != told[left,]
+    assert NAMES[left] not in told[left,]
+    assert [NAMES[left] in str(hints(threat, NAMES[:3], gone)[0]) for gone in told] == [True, False]

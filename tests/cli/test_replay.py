@@ -44,7 +44,7 @@ def test_players_without_names_are_numbered():
 def test_a_broken_record_gets_its_line_and_the_next_is_still_refereed():
     result = run(BROKEN, "{oops", RECORD, options=["--json"])
     broken, unreadable, sound = map(json.loads, result.stdout.splitlines())
-    assert broken == {"name": "Broken", "error": {"turn": 2, "message": "It is seat 1’s turn, not seat 0’s."}}
+    assert broken == {"name": "Broken", "error": {"turn": 2, "message": "It is player 2’s turn, not player 1’s."}}
     assert "line 2" in unreadable["error"]["message"]
     assert (result.exit_code, len(sound["positions"])) == (1, 2)
 
@@ -71,7 +71,7 @@ def test_a_game_without_a_result_says_why():
 
 def test_for_people_a_fault_goes_to_standard_error():
     result = run(BROKEN, RECORD)
-    assert (result.exit_code, result.stderr) == (1, "Broken: Turn 2: It is seat 1’s turn, not seat 0’s.\n")
+    assert (result.exit_code, result.stderr) == (1, "Broken: Turn 2: It is player 2’s turn, not player 1’s.\n")
     assert result.stdout.startswith("Friday Gems")
 
 

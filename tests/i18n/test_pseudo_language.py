@@ -377,6 +377,7 @@ def missed_turns(tour):
     tour.get(club, tour.link("timeout", "/back/", to=BORIS))
     tour.post(club, tour.link("timeout", "/back/", to=BORIS))
     tour.post(anna, f"/games/{game}/table/reclaim")
+    tour.newest("notice", to=BORIS)
 
 
 def forfeits_and_bounces(tour):

@@ -86,7 +86,7 @@ def test_a_name_is_one_short_printable_line():
         (written({"buy": 91}), 1, "from 1 to 90, not 91"),
         (written(TAKE | {"return": {"red": -1}}), 1, "“return.red” must be"),
         (written(turns=[{"seat": 0, "move": TAKE, "by": "cat"}]), 1, "“by” must be"),
-        (written(turns=[{"seat": 1, "move": TAKE}]), 1, "It is seat 0’s turn"),
+        (written(turns=[{"seat": 1, "move": TAKE}]), 1, "It is player 1’s turn"),
         (written(TAKE, {"take": ["red", "red"]}), 2, "needs 4 in the bank"),
         (written(TAKE, TAKE, left=[{"seat": 0, "after_turn": 1}]), 2, "The game is over"),
     ],

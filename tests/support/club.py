@@ -26,6 +26,7 @@ from splendor_pbem.store.database import db
 from splendor_pbem.store.markers import record_heartbeat
 from splendor_pbem.store.models import Backoff, Base, Game, OutboxRow, Player
 from splendor_pbem.store.transactions import reading, writing
+from splendor_pbem.table.commands import Resign
 from splendor_pbem.web.site import attach_site
 from tests.support.inbox import Inbox
 from tests.support.pages import Page
@@ -198,3 +199,9 @@ class Club(Visitor):
         """Everything in the database, as text."""
         with reading() as session:
             return repr([session.execute(select(table)).all() for table in Base.metadata.sorted_tables])
+
+
+def resign(club, game, seat):
+    """No job runs, so a bot that takes the seat has yet to move."""
+    with writing() as session:
+        game_log.run_command(session, find_game(session, game, lock=True), Resign(seat), club.now)

@@ -1,7 +1,5 @@
 import pytest
 
-from splendor_pbem.addresses import read_mailboxes
-from splendor_pbem.refusals import Refusal
 from splendor_pbem.services.core.setup import Setup, read_entrant
 from splendor_pbem.services.lobby import host_games
 from tests.support.club import ADA, BO, CY, DI
@@ -23,34 +21,6 @@ def game_of(page):
     return page.url.rpartition("/")[2]
 
 
-@pytest.mark.parametrize(
-    ("pasted", "names"),
-    [
-        ("bo@example.org, cy@example.org", ["", ""]),
-        ("BO@example.org;cy@example.org;", ["", ""]),
-        (" bo@example.org\r\n\r\ncy@example.org.", ["", ""]),
-        ("bo@example.org cy@example.org", ["", ""]),
-        ("bo@example.org and cy@example.org", ["", ""]),
-        ("bo@example.org，cy@example.org", ["", ""]),
-        ('"Berg, Bo" <bo@example.org>, Cy <cy@example.org>', ["Berg, Bo", "Cy"]),
-        ("To: Berg, Bo <bo@example.org>; 'cy@example.org' <cy@example.org>", ["Berg, Bo", ""]),
-        ("- Bo: bo@example.org\n- cy@example.org (Cy)", ["Bo", "Cy"]),
-        ("Bo\tbo@example.org\nCy (cy@example.org)", ["Bo", "Cy"]),
-        ("bo@example.org <bo@example.org>, <mailto:cy@example.org>", ["", ""]),
-    ],
-)
-def test_addresses_are_read_as_people_paste_them(pasted, names):
-    assert read_mailboxes(pasted) == list(zip(names, (BO, CY), strict=True))
-
-
-@pytest.mark.parametrize(
-    "pasted", ["bo.example.org, cy@example.org", "cy@example.org, bo", "bo\nCy <cy@example.org>", "bo@example"]
-)
-def test_a_typo_in_a_pasted_list_is_named_rather_than_dropped(pasted):
-    with pytest.raises(Refusal, match="“bo"):
-        read_mailboxes(pasted)
-
-
 def test_invitees_accept_from_the_mail_with_a_name_and_the_game_starts(any_club):
     club = any_club
     ada = club.signed_in(ADA)
@@ -67,6 +37,37 @@ def test_invitees_accept_from_the_mail_with_a_name_and_the_game_starts(any_club)
     club.play(game)
     assert "Tokyo time" in club.turn_mail(game).text
     assert club.differences() == []
+
+
+@pytest.mark.parametrize("people", [f"Bo <{BO}>, Al <{BO}>", f"{BO}, Al <{ADA}>"])
+def test_a_second_person_at_one_address_is_refused_by_name(club, people):
+    page = organise(club, club.signed_in(ADA, "Ada W"), people=people)
+
+    assert (page.status, "and “Al” both have the address" in page.text) == (400, True)
+
+
+def test_columns_are_read_and_the_organiser_may_be_among_them(club):
+    people = f"{ADA}\tAda White\n{BO}\tRobert\n{CY}\t{'Cyril ' * 9}"
+
+    page = organise(club, club.signed_in(ADA, "Ada W"), people=people)
+
+    assert ("Robert" in page.text, "Cyril Cyr…" in page.text) == (True, True)
+    assert [mail.to for mail in club.inbox.find("invite")] == [BO, CY]
+
+
+def test_a_pending_invitation_follows_a_change_of_address(club):
+    organise(club, club.signed_in(ADA), people=BO)
+    old, bo = club.inbox.one("invite", to=BO).links[0], club.signed_in(BO, "Bo")
+    bo.press("/settings", "confirmation", address=CY)
+    club.run_jobs()
+
+    bo.press(club.inbox.one("confirm-address").links[0])
+    club.run_jobs()
+
+    assert "If you have changed your address, use the newest email there" in club.open(old).text
+    club.press(club.inbox.one("invite", to=CY).links[0], "Accept")
+    club.run_jobs()
+    assert club.inbox.one("turn").to == ADA
 
 
 def test_a_refused_new_game_keeps_what_was_typed(club):

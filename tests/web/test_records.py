@@ -5,9 +5,9 @@ import pytest
 
 from splendor_pbem.rules import Departure, record_to_json, replay
 from splendor_pbem.services.accounts import personal_data
-from splendor_pbem.services.history import results, reviews
+from splendor_pbem.services.history import records, results, reviews
 from splendor_pbem.web.records import UPLOAD_RECORDS
-from tests.support.club import ADA, BO
+from tests.support.club import ADA, BO, resign
 from tests.support.positions import a_random_game
 
 GAME = a_random_game(3, 1)[0]._replace(names=("Ada", "<b>Bo</b>", "Cy"))
@@ -69,12 +69,16 @@ def test_an_address_among_the_names_is_not_kept(club):
 @pytest.mark.parametrize(
     ("lines", "cause"),
     [
-        ([written(), written() | {"turns": written()["turns"][1:]}], "Record 2 (“Game 1”): Turn 1: It is seat 0"),
+        ([written(), written() | {"turns": written()["turns"][1:]}], "Record 2 (“Game 1”): Turn 1: It is player 1"),
         ([written(GAME._replace(turns=GAME.turns[:5]))], "has not ended: the record stops before turn 6"),
         ([written()] * (UPLOAD_RECORDS + 1), f"can hold {UPLOAD_RECORDS} records"),
         ([], "The file is empty."),
+        ([written() | {"result": {"points": [1, 2, 3]}}], "“result.points” is [1, 2, 3], but the turns give ["),
+        ([written() | {"result": {"winners": [0, 1, 2]}}], "“result.winners” is [0, 1, 2], but the turns give ["),
+        ([written() | {"result": "Ada won"}], "“result” must be an object"),
+        ([written() | {"turns": [], "ended": "unscored"}], "has a “result”, but its game ended with no score"),
     ],
-    ids=["broken", "running", "too-many", "empty"],
+    ids=["broken", "running", "too-many", "empty", "points", "winners", "no-object", "unscored"],
 )
 def test_a_file_with_any_fault_stores_nothing(club, lines, cause):
     ada = club.signed_in(ADA)
@@ -99,6 +103,22 @@ def test_an_upload_is_removed_by_its_owner_alone_and_with_their_account(any_club
     assert personal_data.export_data(club.player(ADA), club.now)["uploads"] == [written()]
     personal_data.erase(club.player(ADA), club.now)
     assert club.open(f"/games/{older}").status == 404
+
+
+def test_a_what_if_game_outlives_its_upload_with_no_link_to_it_and_is_still_not_counted(club):
+    ada = club.signed_in(ADA)
+    parent = id_at(upload(ada, written()))
+    game = id_at(what_if(ada, parent))
+
+    records.remove_upload(club.player(ADA), parent)
+
+    page = ada.open(f"/games/{game}")
+    assert (parent in page.html, "This what-if game is unrated" in page.text) == (False, True)
+    resign(club, game, 1)
+    club.run_jobs()
+    shown = ada.open("/results").text
+    assert "You have not finished a scored game yet. What-if games are not counted." in shown
+    assert "what-if, not counted" in shown
 
 
 @pytest.mark.slow

@@ -103,7 +103,7 @@ def _game_values(news: mails.Notification, context: SeatContext, links: Links, t
                 values["action"] = action_in_words(move, position, describes_card=True)
             if news.why == "hint":
                 own_turn = position._replace(turn=next_turn(position, scene.view.seat or 0))
-                values["hints"] = () if scene.view.ending else hints(own_turn, scene.names)
+                values["hints"] = () if scene.view.ending else hints(own_turn, scene.names, scene.view.left_seats)
     return values
 
 

@@ -3,13 +3,12 @@
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import delete, select, update
+from sqlalchemy import select
 
-from splendor_pbem.services.core import game_log, invitations, players, uploads
-from splendor_pbem.store import log
-from splendor_pbem.store.models import Game, Player, Rating, Remark, Seat, new_secret
+from splendor_pbem.services.core import game_log, players, removal, uploads
+from splendor_pbem.store import erasures
+from splendor_pbem.store.models import Player, Rating, Remark, Seat
 from splendor_pbem.store.transactions import reading, writing
-from splendor_pbem.table.commands import Resign
 
 
 def export_data(player_id: int, now: datetime) -> dict[str, Any]:
@@ -39,21 +38,7 @@ def export_data(player_id: int, now: datetime) -> dict[str, Any]:
 
 
 def erase(player_id: int, now: datetime) -> None:
-    """Running games are resigned. Events hold only seat numbers, so the others' games still replay."""
     with writing() as session:
-        game_ids = session.scalars(select(Seat.game_id).filter_by(player_id=player_id).order_by(Seat.game_id)).all()
-        for game in [log.lock_game(session, game_id) for game_id in game_ids]:
-            seat = next(seat for seat in game.seats if seat.player_id == player_id)
-            if game.status == "inviting" and seat.answer != "declined":
-                invitations.withdraw(session, seat, now)
-            elif (
-                game.status in ("running", "paused") and not game_log.load_table(session, game).seats[seat.number].left
-            ):
-                game_log.run_command(session, game, Resign(seat.number), now)
-            seat.player, seat.name, seat.notes, seat.plan, seat.secret = None, "", "", None, new_secret()
-            session.execute(delete(Remark).filter_by(game_id=game.id, seat=seat.number))
-        for game in uploads.uploaded_by(session, player_id):
-            uploads.discard_upload(session, game)
-        session.execute(update(Game).filter_by(organiser_id=player_id).values(organiser_id=None))
-        session.flush()
-        session.delete(session.get_one(Player, player_id))
+        player = session.get_one(Player, player_id)
+        erasures.remember(session, player)
+        removal.erase_player(session, player, now)

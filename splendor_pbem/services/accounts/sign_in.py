@@ -101,6 +101,7 @@ def change_address(token: str, player_id: int, now: datetime) -> SignedInPlayer:
         if ticket.player_id != player_id or ticket.new_address is None:
             raise Forbidden("link_of_other_account")
         credentials.move_to_address(session, player, ticket.new_address)
+        credentials.resend_invitations(session, player, now)
         player_games.resume_after_mail_trouble(session, seats, now)
         return _signed_in(player)
 

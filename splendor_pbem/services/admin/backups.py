@@ -1,23 +1,24 @@
 """Backing up and restoring, while games run."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
-from sqlalchemy import Connection, func, inspect, select, update
+from sqlalchemy import Connection, RowMapping, func, inspect, select, update
 from sqlalchemy.exc import DatabaseError
 from sqlalchemy.orm import Session
 
 from splendor_pbem.refusals import HostError
-from splendor_pbem.services.core import game_log, invitations, notify
+from splendor_pbem.services.core import game_log, invitations, notify, players, removal
 from splendor_pbem.services.core.notifications import YourTurn
 from splendor_pbem.settings import Settings
-from splendor_pbem.store import copies, schema
+from splendor_pbem.store import copies, erasures, schema
 from splendor_pbem.store.copies import ReportProgress
 from splendor_pbem.store.database import HOW_TO_FIX_DAMAGE
-from splendor_pbem.store.models import Game, OutboxRow, Player, new_secret
+from splendor_pbem.store.models import Erasure, Game, OutboxRow, Player, new_secret
 from splendor_pbem.store.savepoints import isolated
 from splendor_pbem.store.transactions import reading, writing
 from splendor_pbem.table.clock import RestartClock
@@ -70,7 +71,15 @@ def opened_backup(settings: Settings, file: Path) -> Iterator[Connection]:
 def restore(backup: Connection, report: ReportProgress, now: datetime) -> None:
     """One transaction, so that no sweep sees the backup's deadlines, which may be long past."""
     with writing() as session:
+        copies.keep_writers_out(session.connection())
+        erased = session.execute(select(Erasure.__table__)).mappings().all()
+        is_restricted = (
+            Player.refuses_invitations | Player.unsubscribed_at.is_not(None) | Player.blocked_at.is_not(None)
+        )
+        restricted = session.execute(select(Player.__table__).where(is_restricted)).all()
         copies.copy_tables(backup, session.connection(), report)
+        _erase_again(session, erased, now)
+        _restrict_again(session, restricted, now)
         unsent_turns = update(OutboxRow).filter_by(kind=YourTurn.kind.name).where(OutboxRow.due_at.is_not(None))
         session.execute(unsent_turns.values(due_at=None, outcome="dropped"))
         for game_id, public_id in session.execute(select(Game.id, Game.public_id).filter_by(status="running")).all():
@@ -81,6 +90,34 @@ def restore(backup: Connection, report: ReportProgress, now: datetime) -> None:
                 if seat.answer == "invited":
                     invitations.invite(session, seat, now)
             invitations.deal_if_ready(session, game, now)
+
+
+def _erase_again(session: Session, erased: Sequence[RowMapping], now: datetime) -> None:
+    for row in erased:
+        erasures.put(session, row)
+        if player := _same_account(session, row["player_id"], row["created_at"]):
+            removal.erase_player(session, player, now)
+    # The backup may know an erased account's last address as another player.
+    if hashes := {row["address_hash"] for row in erased} - {None}:
+        for player_id, address in session.execute(select(Player.id, Player.address)).all():
+            if erasures.hash_of(address) in hashes:
+                erasures.hand_over(session, session.get_one(Player, player_id))
+
+
+def _restrict_again(session: Session, restricted: Sequence[Any], now: datetime) -> None:
+    """Both the account and its latest address, which the backup may not have."""
+    for row in restricted:
+        account = _same_account(session, row.id, row.created_at)
+        for player in filter(None, (account, players.find_or_add_player(session, row.address, now))):
+            is_new_block = row.blocked_at and not player.blocked_at
+            erasures.restrict(player, row)
+            if is_new_block:
+                removal.block_player(session, player.id, now)
+
+
+def _same_account(session: Session, player_id: int, created_at: datetime) -> Player | None:
+    """An id alone may have been used again."""
+    return session.scalar(select(Player).filter_by(id=player_id, created_at=created_at))
 
 
 def _restart_turn(session: Session, game: Game, now: datetime) -> None:

@@ -9,13 +9,13 @@ from sqlalchemy.orm import Session, selectinload
 
 from splendor_pbem.addresses import read_address
 from splendor_pbem.refusals import HostError
-from splendor_pbem.services.core import credentials, game_log, invitations, notify, player_games, players
+from splendor_pbem.services.core import credentials, game_log, invitations, notify, player_games, players, removal
 from splendor_pbem.services.core.seats import find_game, names_at
-from splendor_pbem.store import backoffs, outbox
+from splendor_pbem.store import backoffs, erasures, outbox
 from splendor_pbem.store.database import wake_after_commit
 from splendor_pbem.store.models import Game, OutboxRow, Player, Seat
 from splendor_pbem.store.transactions import reading, writing
-from splendor_pbem.table.commands import EndByHost, HandToStandIn, Reclaim
+from splendor_pbem.table.commands import EndByHost, Reclaim
 
 
 def list_games(*, ended_too: bool, address: str | None) -> Iterator[tuple[str, str, int, str, str]]:
@@ -55,7 +55,7 @@ def readdress(old: str, new: str, now: datetime) -> bool:
     """Seats that the stand-in kept are theirs again. False if they have stopped our mail, so that none follows."""
     with writing() as session:
         player_id = _known(session, old).id
-        unstarted = _lock_open_games(session, player_id)
+        unstarted = players.lock_unstarted_seats(session, player_id)
         player, seats = player_games.lock_with_games(session, player_id)
         players.refuse_if_blocked(player)
         other = players.find_player(session, address := read_address(new))
@@ -78,22 +78,15 @@ def readdress(old: str, new: str, now: datetime) -> bool:
 def block(typed: str, now: datetime) -> int:
     """No mail, no sign-in, and no link works. Gives the number of seats that the stand-in now keeps."""
     with writing() as session:
-        player_id = players.find_or_add_player(session, read_address(typed), now).id
-        unstarted = _lock_open_games(session, player_id)
-        player, seats = player_games.lock_with_games(session, player_id)
-        # A confirmed row is never forgotten.
-        player.blocked_at, player.is_confirmed = player.blocked_at or now, True
-        credentials.revoke_keys(session, player)
-        for seat, _ in seats:
-            game_log.run_command(session, seat.game, HandToStandIn(seat.number), now)
-        for seat in unstarted:
-            if seat.answer != "declined":
-                invitations.withdraw(session, seat, now)
-        return len(seats)
+        return removal.block_player(session, players.find_or_add_player(session, read_address(typed), now).id, now)
 
 
 def unblock(typed: str) -> None:
     with writing() as session:
+        if erased := [each for each in erasures.of_address(session, read_address(typed)) if each.blocked_at]:
+            for each in erased:
+                each.blocked_at = None
+            return
         player = _known(session, typed)
         if not player.blocked_at:
             raise HostError(f"{player.address} is not blocked.")
@@ -114,12 +107,6 @@ def end_game(game_id: str, now: datetime) -> None:
         else:
             invitations.require_inviting(game)
             invitations.cancel(session, game, now)
-
-
-def _lock_open_games(session: Session, player_id: int) -> list[Seat]:
-    """Gives the player's seats in those that have not started."""
-    seats = players.seats_in_play(session, player_id, lock=True, unstarted_too=True)
-    return [seat for seat in seats if seat.game.status == "inviting"]
 
 
 def _known(session: Session, typed: str) -> Player:

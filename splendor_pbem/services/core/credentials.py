@@ -7,8 +7,11 @@ from sqlalchemy.orm import Session
 
 from splendor_pbem.refusals import Refusal, Stale
 from splendor_pbem.services.core.keys import Purpose, read_key
-from splendor_pbem.services.core.players import find_player, mark_address_good, refuse_if_blocked
+from splendor_pbem.services.core.notifications import Invitation
+from splendor_pbem.services.core.notify import queue_notification
+from splendor_pbem.services.core.players import find_player, is_blocked, mark_address_good, seats_in_play
 from splendor_pbem.services.core.seats import seat_of
+from splendor_pbem.store import erasures
 from splendor_pbem.store.models import Alias, OutboxRow, Player, Seat, Ticket, new_secret
 from splendor_pbem.store.outbox import TO_OLD_ADDRESS
 
@@ -40,8 +43,9 @@ def usable_ticket(session: Session, token: str, purpose: Purpose, now: datetime,
 
 def move_to_address(session: Session, player: Player, address: str) -> None:
     """Every link and sign-in from before stops working, since the old mailbox may be somebody else's."""
+    if is_blocked(session, address):
+        raise Refusal("address_blocked", address=address)
     if other := find_player(session, address):
-        refuse_if_blocked(other)
         for seat in session.scalars(select(Seat).filter_by(player_id=other.id)).all():
             if seat.answer == "accepted" and seat.game.status != "cancelled":
                 raise Refusal("address_has_games", address=address)
@@ -51,12 +55,20 @@ def move_to_address(session: Session, player: Player, address: str) -> None:
         session.delete(other)
         session.flush()
     player.address = address
+    erasures.hand_over(session, player)
     mark_address_good(player)
     mails = update(OutboxRow).filter_by(player_id=player.id)
     session.execute(mails.where(OutboxRow.outcome.is_not(None)).values(outcome=TO_OLD_ADDRESS))
     session.execute(mails.values(failed_since=None))
     session.execute(update(Seat).filter_by(player_id=player.id).values(shows_address=False))
     revoke_keys(session, player)
+
+
+def resend_invitations(session: Session, player: Player, now: datetime) -> None:
+    """After a change of address, since the links in the earlier ones no longer work."""
+    for seat in seats_in_play(session, player.id, unstarted_too=True):
+        if seat.answer == "invited":
+            queue_notification(session, seat, Invitation(), f"invite:{new_secret()}", now)
 
 
 def revoke_keys(session: Session, player: Player) -> None:

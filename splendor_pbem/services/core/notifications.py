@@ -211,6 +211,9 @@ class PlayerLeft(Notice, frozen=True, tag="left"):
     why: str
 
 
+class StandInTookOver(Notice, frozen=True, tag="stand-in"): ...
+
+
 class MailTrouble(Notice, frozen=True, tag="mail-trouble"): ...
 
 

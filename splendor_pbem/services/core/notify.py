@@ -120,6 +120,8 @@ def queue_for_events(
             case events.Moved(by="stand-in") if before and not before.seats[event.seat].away:
                 timed_out = event.seat
                 queue(game.seats[event.seat], mails.TurnMissed(any_topic=table.seats[event.seat].away), turn=turn)
+            case events.SeatTakenOver():
+                tell_others(session, game, table, mails.StandInTookOver(event.seat), cause, now)
             case events.Left():
                 if event.why == "forfeited":
                     queue(game.seats[event.seat], mails.TurnMissed(forfeited=True, any_topic=True))

@@ -10,6 +10,7 @@ from sqlalchemy.orm import Session
 
 from splendor_pbem.refusals import Refusal
 from splendor_pbem.services.core.notifications import TOPICS, Notification
+from splendor_pbem.store import erasures
 from splendor_pbem.store.database import upsert
 from splendor_pbem.store.models import Alias, Game, Player, Seat
 from splendor_pbem.table.clock import Availability
@@ -40,8 +41,18 @@ def find_player(session: Session, address: str) -> Player | None:
 
 def find_or_add_player(session: Session, address: str, now: datetime) -> Player:
     """Nobody signs up: being named by address is enough."""
-    session.execute(upsert(Player).values(address=address, created_at=now).on_conflict_do_nothing())
-    return session.scalars(select(Player).where(Player.address == address)).one()
+    insert = upsert(Player).values(address=address, created_at=now).on_conflict_do_nothing()
+    is_new = session.scalar(insert.returning(Player.id)) is not None
+    player = session.scalars(select(Player).where(Player.address == address)).one()
+    if is_new:
+        erasures.hand_over(session, player)
+    return player
+
+
+def is_blocked(session: Session, address: str) -> bool:
+    """Also if its account has been erased since."""
+    rows = (find_player(session, address), *erasures.of_address(session, address))
+    return any(row and row.blocked_at for row in rows)
 
 
 def add_alias(session: Session, player_id: int, address: str) -> None:
@@ -174,3 +185,9 @@ def seats_in_play(session: Session, player_id: int, *, lock: bool = False, unsta
     query = select(Game).where(seated, IS_OPEN if unstarted_too else _IS_IN_PLAY).order_by(Game.id)
     games = session.scalars(query.with_for_update(key_share=True) if lock else query)
     return [seat for game in games for seat in game.seats if seat.player_id == player_id]
+
+
+def lock_unstarted_seats(session: Session, player_id: int) -> list[Seat]:
+    """Locks all the player's open games, and gives their seats in those that have not started."""
+    seats = seats_in_play(session, player_id, lock=True, unstarted_too=True)
+    return [seat for seat in seats if seat.game.status == "inviting"]

@@ -22,6 +22,7 @@ class Finished(Struct, frozen=True):
     #: Names and points in seat order. No points: it ended with no score.
     players: tuple[tuple[Text, int | None], ...]
     place: int | None
+    is_what_if: bool
 
 
 def record_result(session: Session, game: Game, table: Table, now: datetime) -> None:
@@ -48,6 +49,7 @@ def finished_games(session: Session, player_id: int, limit: int, skip: int = 0) 
             game.ended_at or game.created_at,
             tuple(zip(names_at(game), (seat.points for seat in game.seats), strict=True)),
             place,
+            game.parent_turns is not None,
         )
         for game, place in session.execute(query)
     )

@@ -18,8 +18,8 @@ from splendor_pbem.table.view import history, tables_by_turn, view
 
 def scene_for(game: Game, table: Table, seat: int | None, now: datetime, *, can_move: bool = False) -> Scene:
     scene = Scene(game.public_id, game.name, names_at(game), view(table, seat), now=now, version=version_of(game))
-    if game.parent_id:
-        scene = replace(scene, branches_from=(game.parent_id, game.parent_turns or 0))
+    if game.parent_turns is not None:
+        scene = replace(scene, branches_from=(game.parent_id, game.parent_turns))
     if seat is None:
         return scene
     player, plan = game.seats[seat].player, plan_of(game.seats[seat], table.turn)

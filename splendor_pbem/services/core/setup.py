@@ -1,16 +1,18 @@
 """What an organiser decides about a new game, read from what they typed."""
 
 import re
+from collections.abc import Iterable
 
 from msgspec import Struct
 from msgspec.structs import force_setattr
 
 from splendor_pbem import bots
-from splendor_pbem.addresses import name_from, read_mailbox, read_mailboxes
+from splendor_pbem.address_lists import may_be_one_person, read_mailboxes, shared_address
+from splendor_pbem.addresses import name_from, read_mailbox
 from splendor_pbem.i18n import all_of, one_of
 from splendor_pbem.refusals import Refusal
 from splendor_pbem.rules import Deal
-from splendor_pbem.text import limited_line, limited_lines, shortened
+from splendor_pbem.text import limited_line, shortened, within
 
 NAME_LIMIT = 40
 GAME_NAME_LIMIT = 60
@@ -68,11 +70,23 @@ def read_entrant(typed: str) -> Entrant:
 
 
 def read_entrants(pasted: str) -> list[Entrant]:
-    return [invitee(*each) for each in read_mailboxes(limited_lines(pasted, "people_too_long", PEOPLE_LIMIT))]
+    return [invitee(*each) for each in read_mailboxes(within(pasted.strip(), "people_too_long", PEOPLE_LIMIT))]
+
+
+def other_people(own: Entrant, people: Iterable[Entrant]) -> list[Entrant]:
+    """Each once, and without the organiser. Two people at one address are refused."""
+    seen = {own.address: own}
+    for person in people:
+        earlier, address = seen.setdefault(person.address, person), person.address or ""
+        is_guessed = any(each.was_typed and each.name == name_from(address) for each in (earlier, person))
+        if not (is_guessed or may_be_one_person(earlier.name, person.name)):
+            raise shared_address(address, earlier.name, person.name)
+    return list(seen.values())[1:]
 
 
 def invitee(name: str, address: str) -> Entrant:
-    return Entrant(read_name(name) or name_from(address), address, was_typed=True)
+    """A mail program fills in the name, so a long one is cut and not refused."""
+    return Entrant(read_name(shortened(name, NAME_LIMIT)) or name_from(address), address, was_typed=True)
 
 
 def bot_entrant(level: str) -> Entrant:

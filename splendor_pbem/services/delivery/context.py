@@ -121,8 +121,7 @@ def _with_keys(scene: Scene, seat: Seat) -> SeatContext:
 def _account_link(session: Session, ticket: Ticket) -> AccountLink | None:
     key = Key(Purpose.NEW_ADDRESS if ticket.new_address else Purpose.SIGN_IN, ticket.id).signed(ticket.secret)
     address = ticket.new_address or session.get_one(Player, ticket.player_id).address
-    owner = players.find_player(session, address)
-    return None if owner and owner.blocked_at else AccountLink(key, address)
+    return None if players.is_blocked(session, address) else AccountLink(key, address)
 
 
 def _lobby_news_holds(mail: mails.Notification, lobby: Lobby) -> bool:
@@ -152,6 +151,8 @@ def _still_holds(mail: mails.Notification, turn: int, seat: int, game: Game, tab
             return players.availability(game.seats[mail.seat].player).away_until(now) == until
         case mails.EndOffered():
             return mail.seat in table.end_votes
+        case mails.StandInTookOver():
+            return table.seats[mail.seat].away
         case mails.GamePaused():
             return table.paused
         case mails.MailTrouble():

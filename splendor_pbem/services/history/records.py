@@ -11,7 +11,7 @@ from splendor_pbem.i18n import ENGLISH, Language, _
 from splendor_pbem.refusals import Forbidden, Refusal
 from splendor_pbem.rules import BrokenRecord, Record
 from splendor_pbem.rules.files import replay_document
-from splendor_pbem.rules.records import Json, name_in
+from splendor_pbem.rules.records import Json, check_stated_result, name_in
 from splendor_pbem.services.core import game_log, limits, new_games, players, uploads
 from splendor_pbem.services.core.seats import find_game, find_started_game
 from splendor_pbem.services.core.setup import GAME_NAME_LIMIT, NAME_LIMIT, Entrant, Setup, bot_entrant
@@ -54,6 +54,7 @@ def referee(document: object, number: int, language: Language = ENGLISH) -> Ende
         game = replay_document(document)
         if not game.ended:
             raise BrokenRecord("record_unfinished", next=game.positions[-1].turn)
+        check_stated_result(document, game.result)
     except BrokenRecord as fault:
         name = shortened(name_in(document))
         raise Refusal(
@@ -120,7 +121,7 @@ def start_what_if(
         limits.spend(session, limits.NEW_GAMES, player_id, now)
         entrants = [bot_entrant(level)] * record.deal.players
         entrants[seat] = Entrant(player.name or name_from(player.address), player.address)
-        title = parent.name if parent.parent_id else _("What if: %(game)s", game=parent.name)
+        title = parent.name if parent.parent_turns is not None else _("What if: %(game)s", game=parent.name)
         name = shortened(language.show(title), GAME_NAME_LIMIT)
         game = new_games.add_game(session, Setup(tuple(entrants), name, turn_seconds=None), now)
         game.organiser_id, game.cause, game.parent_id, game.parent_turns = player_id, cause, parent.public_id, turns

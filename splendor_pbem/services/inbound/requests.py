@@ -4,7 +4,8 @@ from collections.abc import Callable
 from datetime import time
 from functools import partial
 
-from splendor_pbem.addresses import Mailbox, name_from, read_mailboxes
+from splendor_pbem.address_lists import read_mailboxes
+from splendor_pbem.addresses import Mailbox, name_from
 from splendor_pbem.refusals import Refusal, Stale
 from splendor_pbem.services.core import game_log, invitations, moves, organisers, player_games, players, table_steps
 from splendor_pbem.services.core.notifications import BoardLink, Help, YourTurn

@@ -7,13 +7,14 @@ import psycopg
 import pytest
 
 from splendor_pbem.refusals import HostError
+from splendor_pbem.services.accounts import personal_data, preferences
 from splendor_pbem.services.admin import backups, repairs
 from splendor_pbem.services.core.setup import Setup, read_entrant
 from splendor_pbem.services.delivery import sending
 from splendor_pbem.services.lobby import host_games
 from splendor_pbem.store import schema
 from splendor_pbem.store.database import db
-from tests.support.club import ADA, BO, CY, Club
+from tests.support.club import ADA, BO, CY, DI, Club
 from tests.support.programs import wait_for
 
 
@@ -88,6 +89,55 @@ def test_a_backup_is_of_one_moment_although_moves_are_made_during_it(any_club, t
 
     assert (movers(club, game), club.differences()) == ([], [])
     assert file.stat().st_mode & 0o077 == 0
+
+
+def test_a_restore_brings_back_no_erased_account_whatever_its_address_was(any_club, tmp_path):
+    club, game = any_club, any_club.new_game(ADA, BO, CY)
+    backups.back_up(club.settings, file := tmp_path / "backup.db", silently)
+    repairs.readdress(ADA, DI, club.now)
+    preferences.stop_mail(club.player(DI), club.now)
+    personal_data.erase(club.player(DI), club.now)
+    club.inbox.mails.clear()
+
+    for _twice in range(2):
+        restore(club, file)
+        club.run_jobs()
+        assert (ADA in club.dump(), DI in club.dump(), club.table(game).left_seats) == (False, False, [0])
+
+    club.new_game(DI, BO)
+    assert {mail.to for mail in club.inbox.mails} == {BO, CY}
+    assert club.differences() == []
+
+
+def test_a_restore_lifts_no_block_no_stop_and_no_wish_never_to_be_invited(any_club, tmp_path):
+    club, late = any_club, "late@example.org"
+    game, _stopped = club.new_game(ADA, DI), club.new_game(BO, DI)
+    link = club.turn_mail(game).board
+    host_games.invite_all(Setup((read_entrant(CY), read_entrant(DI))), club.now)
+    backups.back_up(club.settings, file := tmp_path / "backup.db", silently)
+    for address in (ADA, late):
+        repairs.block(address, club.now)
+    preferences.stop_mail(club.player(BO), club.now)
+    preferences.set_profile(club.player(CY), "Cy", hints=True, takes_invitations=False)
+    club.inbox.mails.clear()
+
+    restore(club, file)
+    club.run_jobs()
+
+    assert (repairs.blocked_addresses(), club.open(link).status) == ([ADA, late], 404)
+    assert club.table(game).seats[0].away
+    assert {mail.to for mail in club.inbox.mails} == {DI}
+
+
+def test_a_restore_keeps_an_account_that_has_the_id_of_an_erased_one(club, tmp_path):
+    personal_data.erase(erased := club.player(ADA), club.now)
+    club.wait(minutes=1)
+    assert club.player(BO) == erased
+    backups.back_up(club.settings, file := tmp_path / "backup.db", silently)
+
+    restore(club, file)
+
+    assert BO in club.dump()
 
 
 def change(file, statement):

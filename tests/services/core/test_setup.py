@@ -1,7 +1,7 @@
 import pytest
 
 from splendor_pbem.refusals import Refusal
-from splendor_pbem.services.core.setup import Entrant, Setup, read_entrant, read_turn_time
+from splendor_pbem.services.core.setup import Entrant, Setup, read_entrant, read_name, read_turn_time
 
 
 @pytest.mark.parametrize(
@@ -49,3 +49,13 @@ def test_players_who_share_a_name_can_be_told_apart(club):
     game = club.new_game("ada@example.org", "ada@example.net", "bo@example.org")
 
     assert club.record(game)["names"] == ["Ada (1)", "Ada (2)", "Bo"]
+
+
+@pytest.mark.parametrize("typed", ["\u200d", "\u2060 \xad", "\u3164", "\u2800", "\ufe0f\u200e", "\U000e0041"])
+def test_a_name_of_invisible_characters_is_no_name(typed):
+    assert (read_name(typed), read_entrant(f"{typed} <ada@example.org>").name) == ("", "Ada")
+
+
+@pytest.mark.parametrize("typed", ["👩\u200d🚀", "می\u200cنا", "-"])
+def test_a_name_keeps_the_joiners_that_it_needs(typed):
+    assert read_name(typed) == typed
