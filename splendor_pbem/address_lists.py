@@ -41,7 +41,7 @@ def read_mailboxes(pasted: str) -> list[Mailbox]:
     """Each address once, in the order given. A name may be empty."""
     text = re.sub("(?i)mailto:", "", unicodedata.normalize("NFKC", pasted)).translate(str.maketrans("“”„", '"""'))
     # A mail program may break a long To line between a name and its address.
-    text = re.sub(r'(?<=[\w"]) ?\r?\n ?(?=<)', " ", text)
+    text = re.sub(r'(?<=[\w"]) ?\r?\n (?=<)', " ", text)
     lines = ["\t".join(map(one_line, line.split("\t"))) for line in text.splitlines()]
     lines = list(dropwhile(lambda line: _is_empty(line) or ("@" not in line and line.rstrip().endswith(":")), lines))
     if text.count('"') % 2 and (unclosed := [line for line in lines if line.count('"') % 2]):

@@ -40,6 +40,7 @@ from tests.support.club import BO, CY
         ("Bo [mailto:bo@example.org]; cy@example.org<mailto:cy@example.org>", ["Bo", ""]),
         ("bo@example.org, cy@example.org, Bo <BO@example.org>, Bo Berg <bo@example.org>", ["Bo", ""]),
         ("bo@example.org, Bo Berg\ncy@example.org", ["Bo Berg", ""]),
+        ("Email\n<bo@example.org>\n<cy@example.org>", ["", ""]),
         ("Email\nbo@example.org\ncy@example.org", ["", ""]),
         ("\u3164 <bo@example.org>\n\u200bcy@example.org\xa0", ["", ""]),
         ("| Name | Email |\n|---|---|\n| Bo | bo@example.org |\n| Cy | cy@example.org |", ["Bo", "Cy"]),
