@@ -121,6 +121,7 @@ def change_address(token: str, player_id: int | None, old_address: str, now: dat
         if owner != player_id and read_address(old_address) != player.address:
             raise Refusal("old_address_wrong")
         credentials.move_to_address(session, player, ticket.new_address)
+        credentials.resend_invitations(session, player, now)
         player_games.resume_after_mail_trouble(session, seats, now)
         return _signed_in(player)
 
