@@ -45,7 +45,7 @@ class Clause:
     def is_name(self) -> bool:
         """A signature, or a line of an address."""
         spelt = [word for word in self.words if not word.has("number", "place", "noble", "comma", "and")]
-        return not self.has(*VERBS, "filler") and bool(spelt) and all(word.is_capital for word in spelt)
+        return not self.has(*VERBS, "filler", "idiom") and bool(spelt) and all(word.is_capital for word in spelt)
 
     @property
     def is_chat(self) -> bool:
@@ -121,8 +121,10 @@ def _continues(last: Clause, part: Clause) -> bool:
         return False
     if part.has(*VERBS):
         # The verb comes last in some languages, and in '2b: buy it'.
-        return not last.has(*VERBS) and not part.has(*PIECES) and not part.unknown
-    if part.has("noble", "negation", "correction", "other", "later", "social") or last.has("pass"):
+        is_last = part.words[-1].has(*ACTIONS) or not part.has(*PIECES)
+        return is_last and not last.has(*VERBS) and not part.unknown
+    is_correction = any(word.has("correction") and not word.has("filler") for word in part.words)
+    if is_correction or part.has("noble", "negation", "refusal", "other", "later", "social") or last.has("pass"):
         return False
     if not last.has(*PIECES) and last.unknown:
         return False

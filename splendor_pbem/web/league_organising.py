@@ -5,8 +5,8 @@ from flask.typing import ResponseReturnValue
 
 from splendor_pbem.i18n import Text, _
 from splendor_pbem.services.core import league_setup, limits
-from splendor_pbem.services.core.league_setup import MEMBER_LIST_LIMIT, LeagueSetup
-from splendor_pbem.services.core.setup import Entrant, read_entrant, read_entrants, read_turn_time
+from splendor_pbem.services.core.league_setup import LeagueSetup, read_members
+from splendor_pbem.services.core.setup import Entrant, read_entrant, read_turn_time
 from splendor_pbem.services.leagues import organising
 from splendor_pbem.web import leagues
 from splendor_pbem.web.context import now, organiser, posted, signed_in, whole_number
@@ -41,7 +41,7 @@ def create() -> ResponseReturnValue:
         weekends_off="weekends_off" in form,
         has_link="has_link" in form,
     )
-    entrants = read_entrants(posted("people"), MEMBER_LIST_LIMIT)
+    entrants = read_members(posted("people"))
     if "plays" in form and me.address not in [each.address for each in entrants]:
         entrants.insert(0, Entrant(me.name, me.address))
     return to_league(organising.organise(organiser(), setup, entrants, now(), posted("own_name")))
@@ -51,7 +51,7 @@ def create() -> ResponseReturnValue:
 def invite(league_id: str) -> ResponseReturnValue:
     who = organiser()
     on_refusal(lambda error: leagues.members(league_id, error))
-    organising.invite_more(who, league_id, read_entrants(posted("people"), MEMBER_LIST_LIMIT), now())
+    organising.invite_more(who, league_id, read_members(posted("people")), now())
     return to_league(league_id)
 
 

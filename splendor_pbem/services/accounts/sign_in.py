@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 
 from splendor_pbem.addresses import name_from, read_address
 from splendor_pbem.refusals import Forbidden, Refusal
-from splendor_pbem.services.core import credentials, limits, notify, player_games, players
+from splendor_pbem.services.core import credentials, league_members, limits, notify, player_games, players
 from splendor_pbem.services.core.actors import KeyHolder
 from splendor_pbem.services.core.keys import DamagedKey, Purpose
 from splendor_pbem.services.core.notifications import ConfirmAddress, SignIn
@@ -121,6 +121,8 @@ def change_address(token: str, player_id: int | None, old_address: str, now: dat
         if owner != player_id and read_address(old_address) != player.address:
             raise Refusal("old_address_wrong")
         credentials.move_to_address(session, player, ticket.new_address)
+        credentials.resend_invitations(session, player, now)
+        league_members.resend_invitations(session, player.id, now)
         player_games.resume_after_mail_trouble(session, seats, now)
         return _signed_in(player)
 

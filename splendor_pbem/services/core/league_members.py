@@ -81,3 +81,10 @@ def withdraw(session: Session, member: LeagueMember, now: datetime) -> None:
 
 def memberships(session: Session, player_id: int) -> list[LeagueMember]:
     return list(session.scalars(select(LeagueMember).filter_by(player_id=player_id).order_by(LeagueMember.id)))
+
+
+def resend_invitations(session: Session, player_id: int, now: datetime) -> None:
+    """After a change of address, since the links in the earlier ones no longer work."""
+    for member in memberships(session, player_id):
+        if member.answer == "invited" and can_answer(member):
+            invite(session, member, now)

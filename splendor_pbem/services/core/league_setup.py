@@ -7,11 +7,12 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import force_setattr
 
+from splendor_pbem.address_lists import read_mailboxes
 from splendor_pbem.i18n import all_of, one_of
 from splendor_pbem.refusals import Refusal
-from splendor_pbem.services.core.setup import DEFAULT_TURN_SECONDS, TIMEOUT_POLICIES, Entrant
+from splendor_pbem.services.core.setup import DEFAULT_TURN_SECONDS, TIMEOUT_POLICIES, Entrant, invitee
 from splendor_pbem.store.league_models import League
-from splendor_pbem.text import limited_line
+from splendor_pbem.text import limited_line, within
 
 LEAGUE_NAME_LIMIT = 50
 MOST_MEMBERS, MOST_AT_ONCE = 200, 10
@@ -58,6 +59,12 @@ class LeagueSetup(Struct, frozen=True):
             raise Refusal("league_too_many", most=MOST_MEMBERS)
         if len(entrants) < self.table_size and not self.has_link:
             raise Refusal("league_too_few", least=self.table_size)
+
+
+def read_members(pasted: str) -> list[Entrant]:
+    """A repeated address is refused, since in a club's list it may stand for somebody who is missing."""
+    text = within(pasted.strip(), "people_too_long", MEMBER_LIST_LIMIT)
+    return [invitee(*each) for each in read_mailboxes(text, refuses_repeats=True)]
 
 
 def setup_of(league: League) -> LeagueSetup:
