@@ -122,6 +122,14 @@ def _addresses_or_domains(given: str) -> str:
     return " ".join(entry if entry == "anyone" else _address_or_domain(entry) for entry in entries)
 
 
+def _addresses(given: str) -> str:
+    return " ".join(map(read_address, re.findall(r"[^\s,;]+", given)))
+
+
+def _folder_or_none(given: str) -> str:
+    return "none" if given.lower() == "none" else str(_absolute(Path(given)))
+
+
 class Settings(BaseModel, frozen=True, hide_input_in_errors=True):
     splendor_data_dir: Annotated[Path, AfterValidator(_absolute)] = Field(
         default_factory=lambda: user_data_path("splendor-pbem", appauthor=False)
@@ -153,6 +161,8 @@ class Settings(BaseModel, frozen=True, hide_input_in_errors=True):
     sns_topic_arns: Annotated[str, AfterValidator(_topics)] | None = None
     metrics_token: str | None = Field(None, min_length=16, repr=False)
     organisers: Annotated[str, AfterValidator(_addresses_or_domains)] | None = None
+    admins: Annotated[str, AfterValidator(_addresses)] | None = None
+    backup_dir: Annotated[str, AfterValidator(_folder_or_none)] | None = None
     proxies: int | None = Field(None, ge=0, le=9)
     sweep_seconds: float | None = Field(None, ge=0.01, le=600)
     _ignored_lines: list[str] = PrivateAttr(default_factory=list)
@@ -287,6 +297,17 @@ class Settings(BaseModel, frozen=True, hide_input_in_errors=True):
         if self.database_url is None:
             return self.splendor_data_dir / "splendor.db"
         return Path(self.database_url.removeprefix("sqlite:///")) if self.database_url.startswith("sqlite") else None
+
+    @property
+    def admin_addresses(self) -> list[str]:
+        return (self.admins or "").split()
+
+    @property
+    def backup_folder(self) -> Path | None:
+        """Where daily backups go, if any are made."""
+        if self.backup_dir:
+            return None if self.backup_dir == "none" else Path(self.backup_dir)
+        return self.splendor_data_dir / "backups" if self.sqlite_file else None
 
     def make_data_folder(self) -> None:
         try:

@@ -4,6 +4,7 @@ import logging
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from splendor_pbem import bots
@@ -12,7 +13,7 @@ from splendor_pbem.mail.incoming.watcher import MailboxWatcher
 from splendor_pbem.mail.outgoing.sender import MailSender
 from splendor_pbem.refusals import Stale, Unavailable, logged_failure
 from splendor_pbem.review.turning_points import review
-from splendor_pbem.services.admin import housekeeping
+from splendor_pbem.services.admin import daily_backups, housekeeping, troubles
 from splendor_pbem.services.delivery import addresses
 from splendor_pbem.services.history import reviews
 from splendor_pbem.services.leagues.sweep import sweep_leagues
@@ -24,6 +25,7 @@ logger = logging.getLogger(__name__)
 
 _PROGRESS_STEP = 0.05
 _LISTEN_SECONDS = 1
+_UPKEEP_EVERY = timedelta(minutes=5)
 
 
 class Job(NamedTuple):
@@ -47,6 +49,9 @@ class Jobs:
             # A second and a third sender step in while the first waits on a slow recipient.
             "mail": Job(self.sender.send_next, concurrency=3),
         }
+        if settings.backup_folder or settings.admins:
+            self.of_worker["upkeep"] = Job(self.keep_up)
+        self._kept_up_at: datetime | None = None
         if settings.imap_url:
             watcher = MailboxWatcher(settings, clock)
             self.of_worker["inbox"] = Job(watcher.step, connection=watcher)
@@ -60,6 +65,18 @@ class Jobs:
         has_more = addresses.check_addresses(self.clock()) | clocks.sweep(self.clock(), watchers)
         has_more |= sweep_leagues(self.clock())
         return has_more or housekeeping.delete_old_rows(self.clock())
+
+    def keep_up(self) -> bool:
+        """Alerts and the daily backup."""
+        now = self.clock()
+        if self._kept_up_at is None or abs(now - self._kept_up_at) >= _UPKEEP_EVERY:
+            self._kept_up_at = now
+            if self.settings.admins:
+                troubles.alert_admins(self.settings.admin_addresses, now)
+            if folder := self.settings.backup_folder:
+                with logged_failure("The backup"):
+                    daily_backups.back_up_if_due(self.settings, folder, now)
+        return False
 
     def play_bot(self) -> bool:
         if (game_id := moves.claim_bot_turn(self.clock())) is None:

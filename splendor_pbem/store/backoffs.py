@@ -9,6 +9,8 @@ from splendor_pbem.store.database import upsert
 from splendor_pbem.store.models import Backoff
 
 SERVER = "server"
+#: Followed by the game or league that the sweep has had to put off.
+SKIPPED = "skipped:"
 # Built once, since they run for every mail.
 _NAMED = select(Backoff).where(Backoff.name.in_(bindparam("names"))).execution_options(populate_existing=True)
 _SERVER_WAIT = select(Backoff.until).filter_by(name=SERVER).with_for_update()

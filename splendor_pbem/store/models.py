@@ -310,6 +310,10 @@ class Inbound(Base):
     at: Mapped[datetime] = mapped_column(index=True)
     reason: Mapped[str | None]
     raw: Mapped[bytes | None]
+    #: For a player's reply: whose key it had, its From address, and what we made of it.
+    player_id: Mapped[int | None] = mapped_column(index=True)
+    sender: Mapped[str | None]
+    outcome: Mapped[str | None]
 
 
 class FormPost(Base):

@@ -64,7 +64,7 @@ def signed_in() -> SignedInPlayer:
 
 def set_cookie(me: SignedInPlayer) -> None:
     session.clear()
-    session.update(player=me.id, proof=me.proof, id=secrets.token_hex(6))
+    session.update(player=me.id, proof=me.proof, id=secrets.token_hex(6), since=int(now().timestamp()))
     session.permanent = True
 
 

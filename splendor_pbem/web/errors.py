@@ -77,5 +77,5 @@ def http_fault_page(fault: HTTPException) -> Response:
 
 
 def _page_of_form() -> str:
-    page = re.match(r"/(games|leagues|m)/[\w-]+|/settings|/records", request.path, re.ASCII)
+    page = re.match(r"/(games|leagues|m)/[\w-]+|/settings|/records|/host", request.path, re.ASCII)
     return page[0] if page else "/"

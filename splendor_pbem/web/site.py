@@ -89,7 +89,11 @@ def _for_every_page() -> dict[str, object]:
     me = None
     with suppress(Unavailable):
         me = visitor()
-    return {"trial": trial.is_local_trial(), "me": me}
+    return {
+        "trial": trial.is_local_trial(),
+        "me": me,
+        "is_admin": bool(me and me.address in current_settings().admin_addresses),
+    }
 
 
 def _secure(response: Response) -> Response:

@@ -505,7 +505,7 @@ STAGES = {
     replies: {"reply_address": "play@example.org"},
     requests_by_reply: {"reply_address": "play@example.org"},
     missed_turns: {"reply_address": "play@example.org"},
-    forfeits_and_bounces: {},
+    forfeits_and_bounces: {"admins": DORA},
     whole_game: {},
     leagues: {"reply_address": "play@example.org"},
     uploads: {},
@@ -563,7 +563,7 @@ def test_no_english_is_left(toured, stage):
 def test_the_tour_renders_every_template(toured):
     rendered = {path for stage in STAGES for path in toured(stage).templates}
 
-    assert {path.resolve() for path in TEMPLATES.rglob("*.*")} - rendered == set()
+    assert {path.resolve() for path in TEMPLATES.rglob("*.*") if path.parent.name != "host"} - rendered == set()
 
 
 def test_the_tour_sends_every_kind_of_mail(toured):

@@ -96,7 +96,7 @@ class Club(Visitor):
         self.now = NOON
         self.inbox = Inbox(lambda: self.now, **(inbox_options or {}))
         usual = {"mail_server": "127.0.0.1", "mail_port": self.inbox.port, "mail_default_sender": "games@example.org"}
-        given = {"splendor_data_dir": folder, "secret_key": "for tests", **usual, **settings}
+        given = {"splendor_data_dir": folder, "secret_key": "for tests", "backup_dir": "none", **usual, **settings}
         self.settings = Settings(**{name: value for name, value in given.items() if value is not None})
         if (file := self.settings.sqlite_file) and not file.exists():
             self.settings.make_data_folder()

@@ -40,6 +40,7 @@ def test_every_post_route_acts_once_for_overlapping_taps_and_again_for_a_fresh_f
     make_club, database_url, monkeypatch
 ):
     club, answer_to = make_club(database_url=database_url, mail_server=None), form_posts.answer_to
+    monkeypatch.delitem(club.app.before_request_funcs, "host")
     _, token = club.open("/sign-in").form()
     rules = [rule for rule in club.app.url_map.iter_rules() if "POST" in rule.methods]
     rules = [rule for rule in rules if not rule.endpoint.startswith(NOT_FORMS) and rule.endpoint not in REPEATABLE]
@@ -67,7 +68,7 @@ def test_every_post_route_acts_once_for_overlapping_taps_and_again_for_a_fresh_f
 def test_every_form_that_posts_has_an_id():
     forms = [
         (path.name, form)
-        for path in TEMPLATES.glob("web/*.html")
+        for path in TEMPLATES.rglob("*.html")
         for form in re.findall(r'(?s)<form[^>]*method="post".*?</form>', path.read_text())
     ]
     lacking = [

@@ -46,7 +46,8 @@ def _deal_with(mail: Incoming, settings: Settings, now: datetime) -> str | None:
         return outcome or ("the test mail failed" if keys and record_test_result(keys, mail.reason) else None)
     if mail.kind == "test":
         return "the test mail arrived" if record_test_result(mail.addressed_keys, ARRIVED) else None
-    if mail.kind in ("reply", "unreadable"):
+    if mail.kind in ("reply", "unreadable", "robot"):
+        takes_keyless = bool(settings.keyless_addresses) and mail.kind != "robot"
         reply = Reply(
             mail.identity,
             mail.message_id,
@@ -57,7 +58,8 @@ def _deal_with(mail: Incoming, settings: Settings, now: datetime) -> str | None:
             mail.may_be_quoted,
             mail.subject,
             mail.recipients,
-            is_to_our_address=bool(settings.keyless_addresses) and any(map(settings.is_own, mail.delivered_to)),
+            is_to_our_address=takes_keyless and any(map(settings.is_own, mail.delivered_to)),
+            is_automatic=mail.kind == "robot",
         )
         return handle_reply(reply, settings, now)
-    return "ignored" if mail.kind == "robot" and (mail.addressed_keys or mail.thread_keys) else None
+    return None

@@ -39,7 +39,7 @@ def content_of(mail: PendingMail, settings: Settings, language: Language) -> Con
 def _one(item: Item, mail: PendingMail, settings: Settings, language: Language) -> Content:
     news, context, values = item.notification, item.context, _common_values(mail, settings)
     values["confirm"] = item.confirm_key and f"{settings.url}/confirm/{item.confirm_key}"
-    if isinstance(news, mails.Help):
+    if isinstance(news, mails.Help | mails.Alert):
         values["cause"] = message_from_json(news.cause)
     if isinstance(context, AccountLink):
         values |= {"key": context.key, "lifetime": span_in_words(SIGN_IN_LIFETIME)}

@@ -36,6 +36,8 @@ def back_up(settings: Settings, target: Path, report: ReportProgress, *, even_if
             with reading() as session, copies.sqlite_connection(draft) as copy:
                 schema.upgrade(copy)
                 copies.copy_tables(session.connection(), copy, report)
+            if not copies.is_intact(draft):
+                raise HostError(f"The copy in {target.parent} came out damaged, so no backup was made.")
 
 
 def count_games_and_players() -> list[int]:

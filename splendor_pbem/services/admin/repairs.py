@@ -25,17 +25,19 @@ def list_games(*, ended_too: bool, address: str | None) -> Iterator[tuple[str, s
         if not ended_too:
             query = query.where(players.IS_OPEN)
         if address:
-            query = query.where(Game.id.in_(select(Seat.game_id).filter_by(player_id=_known(session, address).id)))
+            query = query.where(
+                Game.id.in_(select(Seat.game_id).filter_by(player_id=known_player(session, address).id))
+            )
         for game in session.scalars(query):
             seats = ", ".join(map(_seat_in_words, game.seats, map(str, names_at(game))))
             yield game.public_id, game.status, game.turn - 1 if game.status == "over" else game.turn, game.name, seats
 
 
-def stuck_mail(now: datetime) -> Iterator[Any]:
+def stuck_mail(now: datetime, most: int | None = None) -> Iterator[Any]:
     with reading() as session:
         columns = (OutboxRow.id, OutboxRow.kind, Player.address, OutboxRow.queued_at, OutboxRow.attempts)
         error = func.coalesce(OutboxRow.error, outbox.SERVER_ERROR).label("error")
-        query = select(*columns, error).join(Player).where(outbox.is_stuck(now)).order_by(OutboxRow.id)
+        query = select(*columns, error).join(Player).where(outbox.is_stuck(now)).order_by(OutboxRow.id).limit(most)
         yield from session.execute(query.execution_options(yield_per=500))
 
 
@@ -54,7 +56,7 @@ def retry_mail(ids: Collection[int], now: datetime) -> int:
 def readdress(old: str, new: str, now: datetime) -> bool:
     """Seats that the stand-in kept are theirs again. False if they have stopped our mail, so that none follows."""
     with writing() as session:
-        player_id = _known(session, old).id
+        player_id = known_player(session, old).id
         unstarted = players.lock_unstarted_seats(session, player_id)
         player, seats = player_games.lock_with_games(session, player_id)
         players.refuse_if_blocked(player)
@@ -87,7 +89,7 @@ def unblock(typed: str) -> None:
             for each in erased:
                 each.blocked_at = None
             return
-        player = _known(session, typed)
+        player = known_player(session, typed)
         if not player.blocked_at:
             raise HostError(f"{player.address} is not blocked.")
         player.blocked_at = None
@@ -109,7 +111,7 @@ def end_game(game_id: str, now: datetime) -> None:
             invitations.cancel(session, game, now)
 
 
-def _known(session: Session, typed: str) -> Player:
+def known_player(session: Session, typed: str) -> Player:
     address = read_address(typed)
     if player := players.find_player(session, address):
         return player

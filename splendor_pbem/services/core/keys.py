@@ -64,6 +64,11 @@ class Key(NamedTuple):
             raise DamagedKey
 
 
+def masked(text: str) -> str:
+    """A mail server's answer may repeat a reply address or a link."""
+    return re.sub(PATTERN, "KEY", text, flags=re.IGNORECASE)
+
+
 def read_key(token: str, *purposes: Purpose) -> Key:
     """The key that the token claims to be, for one of these purposes. Call `verify` before trusting it."""
     if not re.fullmatch(PATTERN, token, re.IGNORECASE | re.ASCII):

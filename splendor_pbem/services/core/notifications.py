@@ -201,6 +201,15 @@ class LeagueNews(Notification, frozen=True):
     round: int = 0
 
 
+class Alert(Notification, frozen=True):
+    """To the host: something has been wrong for an hour."""
+
+    kind = Kind("alert", 1, is_prompt=True)
+    #: As `stored_messages` writes it.
+    cause: dict[str, Any]
+    since: datetime
+
+
 class Notice(Notification, frozen=True, tag_field="what", tag=""):
     """News about one seat of a running game."""
 

@@ -41,6 +41,7 @@ def erase_player(session: Session, player: Player, now: datetime) -> None:
     for game in uploads.uploaded_by(session, player.id):
         uploads.discard_upload(session, game)
     session.execute(update(Game).filter_by(organiser_id=player.id).values(organiser_id=None))
+    session.execute(update(Inbound).filter_by(player_id=player.id).values(player_id=None, sender=None, outcome=None))
     _delete_mail_set_aside(session, (player.address, *players.aliases_of(session, player)))
     session.flush()
     session.delete(player)

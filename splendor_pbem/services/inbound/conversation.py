@@ -1,5 +1,6 @@
 """One reply from a known player: what it is about, and the ways to answer it."""
 
+from collections.abc import Callable
 from datetime import datetime, timedelta
 
 from msgspec import Struct
@@ -15,6 +16,7 @@ from splendor_pbem.services.core.organisers import Organiser
 from splendor_pbem.services.core.questions import Question
 from splendor_pbem.services.core.seats import KeyedSeat, key_number, keyed_seat, seat_of
 from splendor_pbem.settings import Settings
+from splendor_pbem.store.markers import is_first_arrival, record_outcome
 from splendor_pbem.store.models import Game, Player, Seat, Ticket, new_secret
 from splendor_pbem.table.plans import next_turn
 from splendor_pbem.table.state import Table
@@ -40,6 +42,8 @@ class Reply(Struct, frozen=True):
     #: Everyone in To and Cc.
     recipients: tuple[Mailbox, ...] = ()
     is_to_our_address: bool = False
+    #: Such as an away notice.
+    is_automatic: bool = False
 
 
 class WhichGame(Exception):
@@ -87,6 +91,15 @@ class Conversation(Struct, frozen=True):
     def organiser(self) -> Organiser:
         return Organiser(self.player.id, f"mail:{self.player.id}", self.settings.may_organise(self.player.address))
 
+    def once(self, respond: Callable[["Conversation"], str]) -> str:
+        """Unless the same mail has come before."""
+        identity = f"{self.keyed.seat.id if self.keyed else f'player {self.player.id}'}:{self.reply.identity}"
+        if not is_first_arrival(self.session, identity, self.now):
+            return "seen before"
+        outcome = respond(self)
+        record_outcome(self.session, identity, self.player.id, self.reply.sender, outcome)
+        return outcome
+
     def about(self, game: Game | None) -> "Conversation":
         """The same, as if it replied to that game's newest mail."""
         seat = game and seat_of(game, self.player.id)
@@ -122,7 +135,10 @@ class Conversation(Struct, frozen=True):
             mail = replace(mail, ticket=self._store(question))
         to, turn = (self.seat, self.seat.game.turn or None) if self.keyed else (self.player.id, None)
         notify.queue_notification(self.session, to, mail, f"{cause}:{new_secret()}", self.now, turn)
-        return f"answered with a {mail.kind.name} mail"
+        if not isinstance(mail, Help):
+            return f"answered with a {mail.kind.name} mail"
+        # Only the code, since its values may tell of a hidden card.
+        return f"answered with a help mail: {mail.cause['code'] if isinstance(mail.cause, dict) else mail.why}"
 
     def _store(self, question: Question) -> int:
         question, about = (

@@ -12,7 +12,6 @@ from splendor_pbem.services.core.notifications import Help
 from splendor_pbem.services.inbound.conversation import Conversation, Reply
 from splendor_pbem.services.inbound.requests import new_game_question
 from splendor_pbem.settings import Settings
-from splendor_pbem.store.markers import is_first_arrival
 from splendor_pbem.store.models import OutboxRow, Ticket
 from splendor_pbem.typed import read_typed
 
@@ -25,10 +24,11 @@ def handle_keyless(session: Session, reply: Reply, settings: Settings, now: date
     player = players.find_player(session, reply.sender) if reply.is_to_our_address else None
     if player is None or not player.is_confirmed or player.blocked_at or player.unsubscribed_at:
         return None
-    player = players.lock_player(session, player.id)
-    if not is_first_arrival(session, f"player {player.id}:{reply.identity}", now):
-        return "seen before"
-    talk, mail = Conversation(session, settings, reply, now, player), Help("no-key")
+    return Conversation(session, settings, reply, now, players.lock_player(session, player.id)).once(_answer)
+
+
+def _answer(talk: Conversation) -> str:
+    session, reply, player, now, mail = talk.session, talk.reply, talk.player, talk.now, Help("no-key")
     requests = (read_typed(text, None).request for text in (reply.text, reply.subject))
     if request := next((each for each in requests if each and each.name == "new-game"), None):
         try:

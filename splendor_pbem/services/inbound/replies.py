@@ -18,7 +18,6 @@ from splendor_pbem.services.inbound.conversation import Conversation, Reply, Whi
 from splendor_pbem.services.inbound.keyless import handle_keyless
 from splendor_pbem.services.inbound.which_game import with_inferred_game
 from splendor_pbem.settings import Settings
-from splendor_pbem.store.markers import is_first_arrival
 from splendor_pbem.store.transactions import writing
 from splendor_pbem.text import one_line
 from splendor_pbem.typed import Reading, read_typed
@@ -31,14 +30,16 @@ def handle_reply(reply: Reply, settings: Settings, now: datetime) -> str | None:
     with writing() as session:
         if (addressee := _locked_addressee(session, reply.keys)) is None:
             return handle_keyless(session, reply, settings, now)
-        player, keyed, ticket = addressee
-        if not is_first_arrival(session, f"{keyed.seat.id if keyed else f'player {player.id}'}:{reply.identity}", now):
-            return "seen before"
-        talk = Conversation(session, settings, reply, now, player, keyed, ticket)
-        if reply.sender not in (player.address, *players.aliases_of(session, player)):
-            return _from_another_address(talk)
-        players.record_sign_of_life(player)
-        return _respond(talk if keyed or ticket else with_inferred_game(talk))
+        return Conversation(session, settings, reply, now, *addressee).once(_from_a_key_holder)
+
+
+def _from_a_key_holder(talk: Conversation) -> str:
+    if talk.reply.is_automatic:
+        return "ignored"
+    if talk.reply.sender not in (talk.player.address, *players.aliases_of(talk.session, talk.player)):
+        return _from_another_address(talk)
+    players.record_sign_of_life(talk.player)
+    return _respond(talk if talk.keyed or talk.ticket else with_inferred_game(talk))
 
 
 def _locked_addressee(session: Session, tokens: tuple[str, ...]) -> Addressee | None:

@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from sqlalchemy import delete, select
 
 from splendor_pbem.services.core import league_rounds
+from splendor_pbem.store import backoffs
 from splendor_pbem.store.league_models import League, LeagueCheck
 from splendor_pbem.store.savepoints import isolated
 from splendor_pbem.store.transactions import reading, writing
@@ -23,7 +24,10 @@ def sweep_leagues(now: datetime) -> bool:
         # First, so that a check which is asked for from here on is not lost.
         session.execute(delete(LeagueCheck).filter_by(league_id=league_id))
         due_at: datetime | None = now + _PUT_OFF
-        with isolated(session, f"League {league.public_id}"):
+        name = f"league {league.public_id}"
+        with isolated(
+            session, f"The {name}", lambda _: backoffs.put(session, backoffs.SKIPPED + name, now + _PUT_OFF, now)
+        ):
             due_at = league_rounds.advance(session, league, now)
         if due_at:
             session.add(LeagueCheck(league_id=league_id, due_at=due_at))

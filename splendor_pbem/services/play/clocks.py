@@ -66,7 +66,9 @@ def sweep(now: datetime, watchers: tuple[str, ...] = ("site",)) -> bool:
         query = select(Game.id, Game.public_id).where(Game.due_at <= now, may_run).order_by(Game.due_at)
         games = session.execute(query.limit(GAMES_AT_ONCE).with_for_update(skip_locked=True, key_share=True)).all()
         for game_id, public_id in games:
-            with isolated(session, f"The clock of game {public_id}", partial(_put_off, session, game_id, now)):
+            with isolated(
+                session, f"The clock of game {public_id}", partial(_put_off, session, game_id, public_id, now)
+            ):
                 game = session.get_one(Game, game_id)
                 if game.status == "inviting":
                     invitations.remind_or_expire(session, game, now)
@@ -76,8 +78,9 @@ def sweep(now: datetime, watchers: tuple[str, ...] = ("site",)) -> bool:
         return bool(games)
 
 
-def _put_off(session: Session, game_id: int, now: datetime, fault: Exception) -> None:
+def _put_off(session: Session, game_id: int, public_id: str, now: datetime, fault: Exception) -> None:
     session.execute(update(Game).filter_by(id=game_id).values(due_at=now + _PUT_OFF))
+    backoffs.put(session, f"{backoffs.SKIPPED}game {public_id}", now + _PUT_OFF, now)
 
 
 def _tick(session: Session, game: Game, watched_until: datetime | None, now: datetime) -> None:

@@ -1,4 +1,4 @@
-"""Leagues, the leaderboard, weekends off and pauses by agreement."""
+"""Leagues, the leaderboard, weekends off, pauses by agreement, and what became of each reply."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -64,3 +64,7 @@ def upgrade() -> None:
     op.add_column("games", sa.Column("pause_offer", JSON))
     op.add_column("players", sa.Column("on_leaderboard", sa.Boolean(), nullable=False, server_default=sa.false()))
     op.create_index(op.f("ix_players_on_leaderboard"), "players", ["on_leaderboard"])
+    op.add_column("inbound", sa.Column("player_id", WHOLE))
+    op.create_index(op.f("ix_inbound_player_id"), "inbound", ["player_id"])
+    for column in ("sender", "outcome"):
+        op.add_column("inbound", sa.Column(column, sa.Text()))
