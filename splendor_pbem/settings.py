@@ -126,6 +126,13 @@ def _addresses(given: str) -> str:
     return " ".join(map(read_address, re.findall(r"[^\s,;]+", given)))
 
 
+def _hosts(given: str) -> str:
+    hosts = re.findall(r"[^\s,;]+", given.lower())
+    if not all(re.fullmatch(r"([\w.-]+|\[[0-9a-f:]+\])(:[0-9]{1,5})?", host) for host in hosts):
+        raise ValueError("each must be a name or an address, with or without a port, such as ntfy.lan:8080")
+    return " ".join(_with_possible_port(f"//{host}")[2:] for host in hosts)
+
+
 def _folder_or_none(given: str) -> str:
     return "none" if given.lower() == "none" else str(_absolute(Path(given)))
 
@@ -163,6 +170,8 @@ class Settings(BaseModel, frozen=True, hide_input_in_errors=True):
     organisers: Annotated[str, AfterValidator(_addresses_or_domains)] | None = None
     admins: Annotated[str, AfterValidator(_addresses)] | None = None
     backup_dir: Annotated[str, AfterValidator(_folder_or_none)] | None = None
+    channels: bool = True
+    channel_hosts: Annotated[str, AfterValidator(_hosts)] | None = None
     proxies: int | None = Field(None, ge=0, le=9)
     sweep_seconds: float | None = Field(None, ge=0.01, le=600)
     _ignored_lines: list[str] = PrivateAttr(default_factory=list)

@@ -30,7 +30,8 @@ def labels_for(scene: Scene, number: int) -> tuple[Text, ...]:
     if seat.left:
         labels.append(coded("label_resigned" if seat.left == "resigned" else "label_forfeited"))
     if seat.is_person and not scene.view.ending:
-        until, trouble, is_daily = scene.absences[number] if scene.absences else Absence()
+        until, trouble, is_daily, is_program = scene.absences[number] if scene.absences else Absence()
+        labels += [coded("label_program")] if is_program else []
         labels += [coded("label_away")] if seat.away else []
         labels += [coded("label_holiday", day=day_in_words(until, scene.zone))] if until else []
         labels += [coded(f"label_mail_{trouble}")] if trouble else [coded("label_daily_mail")] if is_daily else []

@@ -18,6 +18,7 @@ class Absence(NamedTuple):
     #: "stopped" or "bounces".
     mail_trouble: str | None = None
     gets_daily_mail: bool = False
+    is_program: bool = False
 
 
 class SeatRemark(NamedTuple):

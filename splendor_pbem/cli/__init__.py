@@ -28,6 +28,7 @@ COMMANDS = {
     "stuck": ("admin", "List the mail that has not left."),
     "retry": ("admin", "Try stuck mail again now."),
     "readdress": ("admin", "Move a player to another address."),
+    "token": ("admin", "Print a new personal token for a player."),
     "block": ("admin", "Block an address."),
     "unblock": ("admin", "Let a blocked address back in."),
 }

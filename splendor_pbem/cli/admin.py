@@ -3,6 +3,7 @@
 import click
 
 from splendor_pbem.cli.startup import installation
+from splendor_pbem.services.accounts import tokens
 from splendor_pbem.services.admin import repairs
 from splendor_pbem.services.inbound import mailbox
 from splendor_pbem.text import counted
@@ -69,6 +70,14 @@ def readdress(old: str, new: str) -> None:
         gets_mail = repairs.readdress(old, new, utc_now())
     sequel = "Each open game sends it a mail." if gets_mail else "They have stopped our mail, so tell them yourself."
     click.echo(f"The address is changed. {sequel}", err=True)
+
+
+@click.command()
+@click.argument("address")
+def token(address: str) -> None:
+    """Print a new personal token, with which a program plays for ADDRESS through the API."""
+    with installation():
+        click.echo(tokens.make_token_as_host(address, utc_now()))
 
 
 @click.command()

@@ -13,7 +13,8 @@ REDIS_CERTIFICATE_REMEDY = "If Redis's certificate is self-signed, as on Heroku,
 _SLASH = "(?:/|%(?:25)*2f)"
 # Whatever stands in a key's place in a link, since a damaged key is easy to mend, and a key anywhere else.
 _KEY = re.compile(
-    rf"""({_SLASH}(?:m|i|u|in|join|back|confirm|address){_SLASH})[^/\s"&]+|{keys.PATTERN}[a-z2-7]*""", re.IGNORECASE
+    rf"""({_SLASH}(?:m|i|l|u|in|join|back|confirm|address){_SLASH})[^/\s"&]+|{keys.TOKEN_PREFIX}\w+|{keys.PATTERN}[a-z2-7]*""",
+    re.IGNORECASE,
 )
 _USERS_OF_REDIS = ("celery", "kombu", "splendor_pbem.jobs.broker")
 

@@ -5,12 +5,14 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime, timedelta
+from functools import partial
 from typing import NamedTuple
 
 from splendor_pbem import bots
 from splendor_pbem.i18n import ENGLISH, Language
 from splendor_pbem.mail.incoming.watcher import MailboxWatcher
 from splendor_pbem.mail.outgoing.sender import MailSender
+from splendor_pbem.notify.sender import send_notices
 from splendor_pbem.refusals import Stale, Unavailable, logged_failure
 from splendor_pbem.review.turning_points import review
 from splendor_pbem.services.admin import daily_backups, housekeeping, troubles
@@ -49,6 +51,8 @@ class Jobs:
             # A second and a third sender step in while the first waits on a slow recipient.
             "mail": Job(self.sender.send_next, concurrency=3),
         }
+        if settings.channels:
+            self.of_worker["channels"] = Job(partial(send_notices, settings, clock, language))
         if settings.backup_folder or settings.admins:
             self.of_worker["upkeep"] = Job(self.keep_up)
         self._kept_up_at: datetime | None = None

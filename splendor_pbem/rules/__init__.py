@@ -7,6 +7,7 @@ from splendor_pbem.rules.judge import IllegalMove, MissingChoice, checked, play
 from splendor_pbem.rules.moves import PASS, Move, apply, legal_actions, price, shortfall, visitors
 from splendor_pbem.rules.notation import UnreadableMove, read_move, write_move
 from splendor_pbem.rules.position import GOAL, Deal, Hand, Position, Result, new_game
+from splendor_pbem.rules.position_json import position_from_json, position_to_json
 from splendor_pbem.rules.records import (
     BrokenRecord,
     Departure,
@@ -54,6 +55,8 @@ __all__ = [
     "new_game",
     "payments",
     "play",
+    "position_from_json",
+    "position_to_json",
     "price",
     "read_move",
     "record_from_json",

@@ -78,6 +78,10 @@ class Player(Base):
     #: Until they choose, hints are on for their first game.
     hints: Mapped[bool | None]
     refuses_invitations: Mapped[bool] = mapped_column(default=False)
+    #: The table is told so.
+    is_program: Mapped[bool] = mapped_column(server_default=sa.false())
+    #: Here and on a game, it spares each move a query.
+    has_channels: Mapped[bool] = mapped_column(server_default=sa.false())
     on_leaderboard: Mapped[bool] = mapped_column(server_default=sa.false(), index=True)
     zone: Mapped[str | None]
     quiet_from: Mapped[time | None]
@@ -131,6 +135,7 @@ class Game(Base):
     created_at: Mapped[datetime]
     organiser_id: Mapped[int | None] = mapped_column(ForeignKey("players.id", ondelete="SET NULL"), index=True)
     league_id: Mapped[int | None]
+    has_channels: Mapped[bool] = mapped_column(server_default=sa.false())
     #: Signs its join link.
     secret: Mapped[str] = mapped_column(default=new_secret)
     #: The form or the rematch that made it, so that a double press makes one game.

@@ -46,6 +46,9 @@ def remember_answer(response: Response) -> Response:
         with logged_failure("Recording a form"):
             if response.status_code >= 400:
                 form_posts.release(digest)
+            elif response.cache_control.no_store:
+                # It shows a secret once, so a second tap gets the page without it.
+                form_posts.record_answer(digest, {"location": request.path, "cookie": None})
             else:
                 answer = {"location": response.location, "page": None if response.location else response.get_data(True)}
                 cookie = session_json_serializer.dumps(dict(session)) if session.modified else None
@@ -71,7 +74,7 @@ def confirm_first(question: Text, consequence: Text, button: Text, back: str) ->
 
 def _has_id() -> bool:
     # A provider's post is too large to be parsed for this.
-    return request.method == "POST" and request.blueprint != "webhook" and _ID in request.form
+    return request.method == "POST" and request.blueprint not in ("webhook", "api") and _ID in request.form
 
 
 def _digest() -> str:

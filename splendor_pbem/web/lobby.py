@@ -74,7 +74,7 @@ def arrange(game_id: str) -> ResponseReturnValue:
     else:
         seat_id = whole_number(posted("seat"), "seat_not_a_number")
         for seat in lobby.seats:
-            if (seat.id, seat.state, seat.is_bot) == (seat_id, "accepted", False) and change in (
+            if (seat.id, seat.state, seat.bot) == (seat_id, "accepted", None) and change in (
                 "address",
                 "bot",
                 "open",

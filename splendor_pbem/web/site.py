@@ -1,5 +1,6 @@
 """Putting the site together: its routes, cookies and headers."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import timedelta
 from hashlib import sha256
@@ -11,6 +12,8 @@ from werkzeug.exceptions import HTTPException
 from werkzeug.middleware.proxy_fix import ProxyFix
 from werkzeug.utils import find_modules, import_string
 
+from splendor_pbem.api.problems import problem_response
+from splendor_pbem.api.routing import blueprint as api
 from splendor_pbem.i18n import ENGLISH, Language
 from splendor_pbem.refusals import Refusal, Unavailable
 from splendor_pbem.settings import Settings
@@ -59,12 +62,14 @@ def attach_site(app: Flask, settings: Settings, clock: TimeSource = utc_now, lan
     for module in map(import_string, find_modules("splendor_pbem.web")):
         if hasattr(module, "pages"):
             app.register_blueprint(module.pages)
+    csrf.exempt(api)
+    app.register_blueprint(api)
     app.url_value_preprocessor(_strip_punctuation)
     app.context_processor(_for_every_page)
     app.after_request(_secure)
-    app.register_error_handler(Refusal, refusal_page)
-    app.register_error_handler(Unavailable, unavailable_page)
-    app.register_error_handler(HTTPException, http_fault_page)
+    app.register_error_handler(Refusal, _as_page_or_problem(refusal_page))
+    app.register_error_handler(Unavailable, _as_page_or_problem(unavailable_page))
+    app.register_error_handler(HTTPException, _as_page_or_problem(http_fault_page))
 
     static_version = sha256(b"".join(path.read_bytes() for path in sorted(STATIC.rglob("*.*")))).hexdigest()[:8]
 
@@ -72,6 +77,10 @@ def attach_site(app: Flask, settings: Settings, clock: TimeSource = utc_now, lan
     def add_static_version(endpoint: str, values: dict[str, Any]) -> None:
         if endpoint == "static":
             values["v"] = static_version
+
+
+def _as_page_or_problem(page: Callable[[Any], Response]) -> Callable[[Any], Response]:
+    return lambda fault: (problem_response if request.path.startswith("/api/") else page)(fault)
 
 
 def _strip_punctuation(endpoint: str | None, values: dict[str, Any] | None) -> None:

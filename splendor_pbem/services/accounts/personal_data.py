@@ -7,6 +7,7 @@ from sqlalchemy import select
 
 from splendor_pbem.services.core import game_log, league_members, players, removal, uploads
 from splendor_pbem.store import erasures
+from splendor_pbem.store.channel_models import ApiToken, Channel
 from splendor_pbem.store.models import Player, Rating, Remark, Seat
 from splendor_pbem.store.transactions import reading, writing
 
@@ -33,6 +34,8 @@ def export_data(player_id: int, now: datetime) -> dict[str, Any]:
             "settings": players.preferences_of(session, player, now),
             "ratings": [{"at": rating.at, "mu": rating.mu, "sigma": rating.sigma} for rating in ratings],
             "games": games,
+            "tokens": list(session.scalars(select(ApiToken.name).filter_by(player_id=player_id))),
+            "channels": list(session.scalars(select(Channel.url).filter_by(player_id=player_id))),
             "leagues": [
                 {"id": each.league.public_id, "name": each.league.setup["name"], "answer": each.answer}
                 for each in league_members.memberships(session, player_id)

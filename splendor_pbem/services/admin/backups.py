@@ -16,6 +16,7 @@ from splendor_pbem.services.core import game_log, invitations, notify, players, 
 from splendor_pbem.services.core.notifications import YourTurn
 from splendor_pbem.settings import Settings
 from splendor_pbem.store import copies, erasures, schema
+from splendor_pbem.store.channel_models import ApiToken
 from splendor_pbem.store.copies import ReportProgress
 from splendor_pbem.store.database import HOW_TO_FIX_DAMAGE
 from splendor_pbem.store.models import Erasure, Game, OutboxRow, Player, new_secret
@@ -79,7 +80,13 @@ def restore(backup: Connection, report: ReportProgress, now: datetime) -> None:
             Player.refuses_invitations | Player.unsubscribed_at.is_not(None) | Player.blocked_at.is_not(None)
         )
         restricted = session.execute(select(Player.__table__).where(is_restricted)).all()
+        valid_tokens = (
+            set(session.scalars(select(ApiToken.digest))) if session.scalar(select(Player.id).limit(1)) else None
+        )
         copies.copy_tables(backup, session.connection(), report)
+        for token in session.scalars(select(ApiToken)).all():
+            if valid_tokens is not None and token.digest not in valid_tokens:
+                session.delete(token)
         _erase_again(session, erased, now)
         _restrict_again(session, restricted, now)
         unsent_turns = update(OutboxRow).filter_by(kind=YourTurn.kind.name).where(OutboxRow.due_at.is_not(None))

@@ -4,6 +4,7 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import delete, exists, select, update
 
+from splendor_pbem.store.channel_models import ChannelNotice
 from splendor_pbem.store.league_models import LeagueMember
 from splendor_pbem.store.markers import last_heartbeat, record_heartbeat
 from splendor_pbem.store.models import Backoff, FormPost, Game, Inbound, OutboxRow, Player, RateCount, Seat, Ticket
@@ -35,6 +36,8 @@ def delete_old_rows(now: datetime) -> bool:
         session.execute(delete(FormPost).where(FormPost.at < now - 7 * _DAY))
         # An answer may hold a name, an address or a sign-in.
         session.execute(update(FormPost).where(FormPost.at < now - _EVERY).values(answer={}))
+        # They are left over only while the host has channels off.
+        session.execute(delete(ChannelNotice).where(ChannelNotice.due_at < now - _DAY))
         unconfirmed = select(Player.id).filter_by(is_confirmed=False)
         is_called_off = exists().where(
             Game.id == Seat.game_id, Game.status == "cancelled", Game.ended_at < now - 7 * _DAY

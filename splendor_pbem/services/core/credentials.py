@@ -12,6 +12,7 @@ from splendor_pbem.services.core.notify import queue_notification
 from splendor_pbem.services.core.players import find_player, is_blocked, mark_address_good, seats_in_play
 from splendor_pbem.services.core.seats import seat_of
 from splendor_pbem.store import erasures
+from splendor_pbem.store.channel_models import ApiToken
 from splendor_pbem.store.league_models import LeagueMember
 from splendor_pbem.store.models import Alias, OutboxRow, Player, Seat, Ticket, new_secret
 from splendor_pbem.store.outbox import TO_OLD_ADDRESS
@@ -82,5 +83,5 @@ def revoke_keys(session: Session, player: Player) -> None:
         seat.secret = new_secret()
     for member in session.scalars(select(LeagueMember).filter_by(player_id=player.id)):
         member.secret = new_secret()
-    for model in (Ticket, Alias):
+    for model in (Ticket, Alias, ApiToken):
         session.execute(delete(model).filter_by(player_id=player.id))

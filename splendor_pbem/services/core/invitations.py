@@ -53,6 +53,18 @@ def take_seat(session: Session, seat: Seat, player: Player, now: datetime) -> No
     deal_if_ready(session, seat.game, now)
 
 
+def answer(session: Session, seat: Seat, player: Player, now: datetime, *, accepts: bool) -> None:
+    """The same answer again changes nothing."""
+    if seat.answer == ("accepted" if accepts else "declined"):
+        return
+    if accepts:
+        require_open(seat)
+        take_seat(session, seat, player, now)
+    else:
+        require_inviting(seat.game)
+        withdraw(session, seat, now)
+
+
 def withdraw(session: Session, seat: Seat, now: datetime) -> None:
     game, seat.answer = seat.game, "declined"
     if game.organiser_id in (None, seat.player_id):

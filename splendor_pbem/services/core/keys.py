@@ -14,6 +14,8 @@ from splendor_pbem.refusals import NotFound
 
 VERSION = 1
 PATTERN = "[a-z2-7]{32}"
+#: What every personal token starts with, so that logs can leave it out.
+TOKEN_PREFIX = "spl_"
 
 
 class Purpose(IntEnum):

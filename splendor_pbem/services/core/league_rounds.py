@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 from splendor_pbem.leagues.schedule import schedule, usual_rounds
 from splendor_pbem.leagues.standings import Outcome, standings
 from splendor_pbem.refusals import Refusal
-from splendor_pbem.services.core import league_games, league_members, notify
+from splendor_pbem.services.core import channel_notices, league_games, league_members, notify
 from splendor_pbem.services.core.invitations import EXPIRE_AFTER, GIVE_UP_AFTER, REMIND_AFTER
 from splendor_pbem.services.core.league_members import is_playing
 from splendor_pbem.services.core.league_setup import setup_of
@@ -132,6 +132,8 @@ def _play_rounds(session: Session, league: League, now: datetime) -> bool:
 
 
 def _tell_members(session: Session, league: League, what: str, now: datetime) -> None:
+    if what != "cancelled":
+        channel_notices.queue(session, [f"league:{league.id}"], "round", league.public_id, league.rounds_ended, now)
     told = {member.player_id for member in league.members if member.answer in ("accepted", "invited")}
     mail = LeagueNews(league.public_id, what, league.rounds_ended)
     for player_id in sorted(filter(None, told | {league.organiser_id})):

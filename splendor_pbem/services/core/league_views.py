@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import msgspec
 from msgspec import Struct
-from sqlalchemy import select
+from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session
 
 from splendor_pbem.board.deadlines import clock_rule
@@ -107,11 +107,18 @@ def league_view(
     )
 
 
+def is_own_league(player_id: int) -> ColumnElement[bool]:
+    is_in = (LeagueMember.player_id == player_id) & LeagueMember.answer.in_(("invited", "accepted"))
+    return League.id.in_(
+        select(LeagueMember.league_id).where(is_in).union(select(League.id).filter_by(organiser_id=player_id))
+    )
+
+
 def leagues_of(session: Session, player_id: int, now: datetime) -> tuple[LeagueView, ...]:
     """Those that the player is in or organises, newest first. One that is over is listed until its next season."""
-    is_in = (LeagueMember.player_id == player_id) & LeagueMember.answer.in_(("invited", "accepted"))
-    own = select(LeagueMember.league_id).where(is_in).union(select(League.id).filter_by(organiser_id=player_id))
-    query = select(League).where(League.id.in_(own), League.status != "cancelled", League.next_season_id.is_(None))
+    query = select(League).where(
+        is_own_league(player_id), League.status != "cancelled", League.next_season_id.is_(None)
+    )
     query = query.where((League.status != "over") | (League.created_at > now - _LISTED_FOR))
     found = session.scalars(query.order_by(League.id.desc()).limit(20)).all()
     return tuple(league_view(session, league, player_id, signed_in=True) for league in found)

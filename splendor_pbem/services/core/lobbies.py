@@ -15,7 +15,8 @@ class LobbySeat(Struct, frozen=True):
     name: Text
     #: "accepted", "invited", "declined", "lapsed" or "open", and for the organiser also "bounced".
     state: str
-    is_bot: bool
+    #: Its level.
+    bot: str | None
     #: Only for the organiser who typed it.
     address: str | None
 
@@ -82,4 +83,4 @@ def _described(seat: Seat, for_organiser: bool) -> LobbySeat:
     # A name that they chose would tell the organiser that this address has an account.
     name = name_of(seat, as_invited=state != "accepted")
     address = player.address if player and for_organiser and seat.shows_address else None
-    return LobbySeat(seat.id, name, state, bool(seat.bot), address)
+    return LobbySeat(seat.id, name, state, seat.bot, address)

@@ -201,6 +201,15 @@ class LeagueNews(Notification, frozen=True):
     round: int = 0
 
 
+class ChannelOff(Notification, frozen=True):
+    kind = Kind("channel-off", 3, is_prompt=True)
+    service: str
+    #: How the last try went.
+    outcome: str
+    #: Where it is managed.
+    page: str
+
+
 class Alert(Notification, frozen=True):
     """To the host: something has been wrong for an hour."""
 

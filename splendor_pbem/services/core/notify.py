@@ -7,8 +7,8 @@ from zlib import crc32
 import msgspec
 from sqlalchemy.orm import Session
 
+from splendor_pbem.services.core import channel_notices, questions
 from splendor_pbem.services.core import notifications as mails
-from splendor_pbem.services.core import questions
 from splendor_pbem.services.core.players import mail_trouble, next_daily_mail, wants
 from splendor_pbem.store import outbox
 from splendor_pbem.store.models import Game, Seat
@@ -116,6 +116,7 @@ def queue_for_events(
     cause, mover = str(game.sequence), game.seats[table.mover]
     queue = partial(queue_notification, session, cause=cause, now=now, turn=table.turn)
     is_new_wait = before is None or (before.turn, before.waits_for) != (table.turn, mover.number)
+    channel_notices.queue_for_events(session, game, happened, table, now, is_new_wait=is_new_wait)
     if table.waits_for is not None and is_new_wait:
         queue(mover, mails.YourTurn())
     timed_out, turn = None, before.turn - 1 if before else 0

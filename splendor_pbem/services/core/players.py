@@ -32,6 +32,7 @@ class Preferences(Struct, frozen=True):
     daily_at: time | None
     takes_invitations: bool
     on_leaderboard: bool
+    is_program: bool
     hints: bool
     aliases: tuple[str, ...]
 
@@ -120,6 +121,7 @@ def preferences_of(session: Session, player: Player, now: datetime) -> Preferenc
         topics=tuple(topic for topic in TOPICS if topic not in player.muted.split()),
         all_receipts=player.all_receipts,
         daily_at=player.daily_at,
+        is_program=player.is_program,
         on_leaderboard=player.on_leaderboard,
         takes_invitations=not player.refuses_invitations,
         hints=wants_hints(player),

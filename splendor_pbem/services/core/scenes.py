@@ -31,6 +31,7 @@ def scene_for(game: Game, table: Table, seat: int | None, now: datetime, *, can_
             availability(each.player).away_until(now),
             mail_trouble(each.player),
             bool(each.player and each.player.daily_at is not None),
+            bool(each.player and each.player.is_program),
         )
         for each in game.seats
     )

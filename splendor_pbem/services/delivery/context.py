@@ -57,7 +57,9 @@ def item_of(session: Session, row: OutboxRow, now: datetime) -> Item | None:
         league = league_view(session, find_league(session, mail.league), row.player_id)
         is_invited = league.answer_key and league.own and league.own.state == "invited"
         return replace(item, context=league) if is_invited or isinstance(mail, mails.LeagueNews) else None
-    if row.game_id is None and isinstance(mail, mails.Help | mails.Done | mails.SeatGivenAway | mails.Alert):
+    if row.game_id is None and isinstance(
+        mail, mails.Help | mails.Done | mails.SeatGivenAway | mails.Alert | mails.ChannelOff
+    ):
         return item
     game = session.get_one(Game, row.game_id)
     if (seat := seat_of(game, row.player_id)) is None:

@@ -29,16 +29,10 @@ def answer(talk: Conversation, *, is_yes: bool, remark: str) -> str:
 def _to_invitation(talk: Conversation, is_yes: bool) -> str:
     seat = talk.seat
     invitations.require_inviting(seat.game)
-    if is_yes:
-        if seat.answer != "accepted":
-            invitations.require_open(seat)
-            invitations.take_seat(talk.session, seat, talk.player, talk.now)
-        return "accepted" if seat.game.sequence else talk.done("accepted")
-    if seat.answer == "accepted":
+    if seat.answer == "accepted" and not is_yes:
         return talk.ask(Question("withdraw"))
-    if seat.answer != "declined":
-        invitations.withdraw(talk.session, seat, talk.now)
-    return talk.done("declined")
+    invitations.answer(talk.session, seat, talk.player, talk.now, accepts=is_yes)
+    return "accepted" if seat.game.sequence else talk.done("accepted" if is_yes else "declined")
 
 
 def _to_league(talk: Conversation, ticket: Ticket, is_yes: bool) -> str:

@@ -11,8 +11,9 @@ from sqlalchemy.orm import Session
 from splendor_pbem.leagues.standings import Outcome
 from splendor_pbem.refusals import NotFound
 from splendor_pbem.services.core.league_members import find_league
-from splendor_pbem.services.core.league_views import Entry, LeagueView, league_view
+from splendor_pbem.services.core.league_views import Entry, LeagueView, is_own_league, league_view
 from splendor_pbem.store.league_models import Fixture, League
+from splendor_pbem.store.paging import page
 from splendor_pbem.store.transactions import reading
 
 
@@ -50,6 +51,12 @@ def whole_league(league_id: str) -> tuple[LeagueView, list[Pairing]]:
     with reading() as session:
         view = league_view(session, league := find_league(session, league_id), None, for_host=True)
         return view, _pairings(session, league, view)
+
+
+def page_of_leagues(player_id: int, after: int, limit: int) -> tuple[list[LeagueView], int | None]:
+    with reading() as session:
+        leagues, last = page(session, select(League).where(is_own_league(player_id)), League.id, after, limit)
+        return [league_view(session, each, player_id) for each in leagues], last
 
 
 def all_leagues() -> list[LeagueView]:

@@ -2,11 +2,12 @@
 
 from datetime import datetime
 
-from splendor_pbem.refusals import Stale
+from splendor_pbem.refusals import Forbidden, Stale
 from splendor_pbem.services.core import invitations, players
+from splendor_pbem.services.core.actors import Member
 from splendor_pbem.services.core.keys import DamagedKey
 from splendor_pbem.services.core.lobbies import Lobby, free_seat, lobby_for
-from splendor_pbem.services.core.seats import find_invited_seat, find_joinable_game, seat_of
+from splendor_pbem.services.core.seats import find_game, find_invited_seat, find_joinable_game, seat_of
 from splendor_pbem.store.models import Player, new_secret
 from splendor_pbem.store.transactions import reading, writing
 
@@ -32,6 +33,14 @@ def decline(token: str, now: datetime, *, for_ever: bool = False) -> None:
             invitations.require_inviting(game)
         if game.status == "inviting" and seat.answer != "declined":
             invitations.withdraw(session, seat, now)
+
+
+def answer_as_member(member: Member, now: datetime, *, accepts: bool) -> None:
+    with writing() as session:
+        seat = seat_of(find_game(session, member.game_id, lock=True), member.player_id)
+        if seat is None or seat.player is None:
+            raise Forbidden("not_playing")
+        invitations.answer(session, seat, seat.player, now, accepts=accepts)
 
 
 def join(token: str, player_id: int, typed_name: str, now: datetime) -> str:

@@ -1,0 +1,1 @@
+"""From a queued notice to a chat service or a webhook."""

@@ -1,0 +1,1 @@
+"""Notices on other channels: adding a channel, and the sender's side of their outbox."""
