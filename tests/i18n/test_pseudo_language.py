@@ -338,6 +338,8 @@ def requests_by_reply(tour):
     tour.get(anna, f"/games/{game}")
     tour.reply(first, "undo", "notice")
     tour.get(club, first.actions["take-red-red"], 409)
+    club.play(game)
+    tour.reply(first, "plan reserve 2b", "help")
     tour.reply(first, "end game", "help")
     tour.reply(tour.newest("help"), "yes", "done")
     for text in ("stop", "start", "daily"):

@@ -1,5 +1,6 @@
 """Which template says what a queued mail has to say, and the values that it gets."""
 
+from datetime import datetime
 from functools import partial
 from itertools import accumulate
 from typing import Any
@@ -25,7 +26,7 @@ from splendor_pbem.services.core.stored_messages import message_from_json
 from splendor_pbem.services.delivery.pending import AccountLink, Item, PendingMail, SeatContext
 from splendor_pbem.settings import Settings
 from splendor_pbem.table.commands import MISSES_BEFORE_TAKEOVER
-from splendor_pbem.table.plans import next_turn
+from splendor_pbem.table.plans import Plan, next_turn
 
 # Gmail cuts a mail off at about 100 kB.
 _BOARD_BYTES_IN_A_DIGEST = 85_000
@@ -39,7 +40,7 @@ def _one(item: Item, mail: PendingMail, settings: Settings, language: Language) 
     news, context, values = item.notification, item.context, _common_values(mail, settings)
     values["confirm"] = item.confirm_key and f"{settings.url}/confirm/{item.confirm_key}"
     if isinstance(news, mails.Help):
-        values["cause"] = message_from_json(news.cause)
+        values |= {"cause": message_from_json(news.cause), "is_last_answer": news.is_last}
     if isinstance(context, AccountLink):
         values |= {"key": context.key, "lifetime": span_in_words(SIGN_IN_LIFETIME)}
     elif isinstance(context, Lobby):
@@ -50,17 +51,25 @@ def _one(item: Item, mail: PendingMail, settings: Settings, language: Language) 
         if isinstance(news, mails.GameOver) or (isinstance(news, mails.BoardLink) and scene.view.ending):
             return game_over_mail(scene, links, language)
         if news.kind.playable or isinstance(news, mails.BoardLink):
-            return turn_mail(
-                scene, links, language, _occasion(news), news.seat if isinstance(news, mails.NudgeFrom) else 0
-            )
+            return _board_mail(context, news, links, language)
         values |= _game_values(news, context, links, item.turn or 1)
     return short_mail(news.name, language, news=news, **values)
 
 
-def _occasion(news: mails.Notification) -> str:
+def _board_mail(
+    seat: SeatContext, news: mails.Notification, links: Links, language: Language, frame: str = "layout"
+) -> Content:
+    occasion = news.kind.name
     if isinstance(news, mails.YourTurn) and (news.restored or news.undone):
-        return "restored" if news.restored else "undone"
-    return news.kind.name
+        occasion = "restored" if news.restored else "undone"
+    return turn_mail(
+        seat.scene, links, language, occasion, news.seat if isinstance(news, mails.NudgeFrom) else 0, frame
+    )
+
+
+def _urgency(seat: SeatContext, news: mails.Notification) -> tuple[bool, bool, datetime]:
+    view = seat.scene.view
+    return not isinstance(news, mails.LastCall), view.clock.deadline is None, view.clock.deadline or view.opened_at
 
 
 def _common_values(mail: PendingMail, settings: Settings) -> dict[str, Any]:
@@ -101,6 +110,8 @@ def _game_values(news: mails.Notification, context: SeatContext, links: Links, t
             if news.why == "proposal":
                 values["move"] = move = move_from_json(news.move or {})
                 values["action"] = action_in_words(move, position, describes_card=True)
+            if news.why == "plan":
+                values["planner"] = planner(scene, Plan(turn, news.steps))
             if news.why == "hint":
                 own_turn = position._replace(turn=next_turn(position, scene.view.seat or 0))
                 values["hints"] = () if scene.view.ending else hints(own_turn, scene.names)
@@ -109,19 +120,27 @@ def _game_values(news: mails.Notification, context: SeatContext, links: Links, t
 
 def _digest(mail: PendingMail, settings: Settings, language: Language) -> Content:
     """The day's mail has the boards that wait, and the news. Reminders that fall together have only links."""
-    if mail.account and mail.is_daily:
-        waiting = [each for each in mail.account.games if each.scene.can_move]
-    else:
-        waiting = sorted(mail.seats, key=lambda seat: seat.scene.view.clock.deadline or seat.scene.view.opened_at)
-    games = [(each.scene, links_for(settings, mail, each)) for each in waiting]
+    # A row's own scene has the deadline that this sending sets.
+    rows = [(item.context, item.notification) for item in mail.items if isinstance(item.context, SeatContext)]
+    asked = sorted((row for row in rows if row[1].kind.playable), key=lambda row: -row[1].kind.priority)
+    others = mail.account.games if mail.account and mail.is_daily else ()
+    found = {
+        seat.scene.game_id: (seat, news) for seat, news in [*((each, mails.YourTurn()) for each in others), *asked]
+    }
+    waiting = sorted((each for each in found.values() if each[0].scene.can_move), key=lambda each: _urgency(*each))
+    games = [(seat.scene, links_for(settings, mail, seat)) for seat, _news in waiting]
     # Each board takes a while to draw, and few fit.
-    boards = [turn_mail(*each, language, frame="section") for each in games[:4] if mail.is_daily]
+    boards = [
+        _board_mail(seat, news, links_for(settings, mail, seat), language, "section")
+        for seat, news in waiting[:4]
+        if mail.is_daily
+    ]
     sizes = accumulate(len(each.html.encode()) for each in boards)
     return short_mail(
         "digest",
         language,
         **_common_values(mail, settings),
-        is_daily=mail.is_daily,
+        last_calls=[seat.scene for seat, news in waiting if isinstance(news, mails.LastCall)],
         waiting=[(describe(scene, brief=True), links) for scene, links in games],
         sections=[each for each, size in zip(boards, sizes, strict=True) if size <= _BOARD_BYTES_IN_A_DIGEST],
         other_news=[

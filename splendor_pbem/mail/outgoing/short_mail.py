@@ -15,7 +15,19 @@ from splendor_pbem.services.core.notifications import Help
 def short_mail(template: str, language: Language, **values: object) -> Content:
     """The template sets `heading` and `paragraphs`. It may set a `subject`, and any of the `optional` parts."""
     optional = dict.fromkeys(
-        ("game", "examples", "buttons", "primer", "terms", "links", "sections", "small_print", "footer"), ()
+        (
+            "game",
+            "examples",
+            "buttons",
+            "primer",
+            "terms",
+            "links",
+            "sections",
+            "small_print",
+            "is_last_answer",
+            "footer",
+        ),
+        (),
     )
     return render_mail("note", f"short/{template}", language, **(optional | values))
 

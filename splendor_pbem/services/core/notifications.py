@@ -122,6 +122,7 @@ class Done(Notification, frozen=True):
     kind = Kind("done", 1, is_prompt=True)
     #: A key of templates/mail/short/done.txt.
     request: str
+    had_talk: bool = False
 
 
 class Help(Notification, frozen=True):
@@ -140,6 +141,8 @@ class Help(Notification, frozen=True):
     sender: str = ""
     #: Whom a new game would invite.
     invitees: tuple[str, ...] = ()
+    #: Those of a plan that is asked about.
+    steps: tuple[dict[str, Any], ...] = ()
     #: The colours that an unclear move named.
     colours: tuple[int, ...] = ()
     #: No more such replies are answered this turn.

@@ -52,7 +52,7 @@ def queue_notification(
 def _held(seat: Seat, mail: mails.Notification, now: datetime) -> tuple[datetime, int] | None:
     """When the mail is due and its priority, if it is to wait. The clock waits with it."""
     is_turn_mail, player = isinstance(mail, mails.YourTurn), seat.player
-    if mail.kind.is_prompt or mail.is_answer or (is_turn_mail and mail.any_topic):
+    if mail.kind.is_prompt or mail.is_answer or isinstance(mail, mails.MoveUndone) or (is_turn_mail and mail.any_topic):
         return None
     if player and (daily := next_daily_mail(player, now)) and wants(player, mail) and not mail_trouble(player):
         return daily, mails.DAILY_PRIORITY
@@ -99,7 +99,9 @@ def queue_for_events(
     queue = partial(queue_notification, session, cause=cause, now=now, turn=table.turn)
     is_new_wait = before is None or (before.turn, before.waits_for) != (table.turn, mover.number)
     if table.waits_for is not None and is_new_wait:
-        queue(mover, mails.YourTurn())
+        # An undo has spoilt the mail that they had, so this one doesn't wait for their daily mail.
+        replaces_one = 0 < table.undone_turn == table.turn - 1 and wants(mover.player, mails.YourTurn())
+        queue(mover, mails.YourTurn(any_topic=replaces_one))
     timed_out, turn = None, before.turn - 1 if before else 0
     for event in happened:
         turn += isinstance(event, events.Moved)

@@ -53,7 +53,9 @@ def rematch(session: Session, organiser: Organiser, own_seat: Seat, now: datetim
     game = own_seat.game
     if game.status != "over":
         raise Stale("rematch_too_soon")
-    earlier = find_game(session, game.rematch_id, lock=True) if game.rematch_id else None
+    earlier = find_game(session, game.rematch_id) if game.rematch_id else None
+    if earlier and earlier.status == "inviting":
+        earlier = find_game(session, earlier.public_id, lock=True)
     if earlier and earlier.status != "cancelled":
         seat = seat_of(earlier, organiser.player_id)
         if seat is None:

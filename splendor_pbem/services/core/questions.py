@@ -21,7 +21,7 @@ WITH_LINK = ("resign", "holiday", "allow")
 
 
 class Question(Struct, frozen=True, omit_defaults=True):
-    #: One of those above, or "end-game", "new-game", "start-game" or "withdraw".
+    #: One of those above, or "plan", "end-game", "new-game", "start-game" or "withdraw".
     action: str
     #: The seat that it is about, and the number of the key to the turn in which it was asked.
     seat: int | None = None
@@ -32,6 +32,7 @@ class Question(Struct, frozen=True, omit_defaults=True):
     #: To be said with the move.
     remark: str = ""
     invitees: tuple[Entrant, ...] = ()
+    steps: tuple[dict[str, Any], ...] = ()
 
 
 def store(session: Session, question: Question, player_id: int, about: str, now: datetime) -> int:

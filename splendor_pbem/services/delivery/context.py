@@ -147,6 +147,8 @@ def _still_holds(mail: mails.Notification, turn: int, seat: int, game: Game, tab
             return False
         case mails.Notice() if table.ending:
             return False
+        case mails.MoveUndone():
+            return table.turn <= turn
         case mails.HolidayBegun() | mails.HolidayEnded():
             until = mail.until if isinstance(mail, mails.HolidayBegun) else None
             return players.availability(game.seats[mail.seat].player).away_until(now) == until

@@ -19,7 +19,7 @@ from splendor_pbem.store.models import Game, Player, Seat, Ticket, new_secret
 from splendor_pbem.table.plans import next_turn
 from splendor_pbem.table.state import Table
 
-#: In one turn. These two limits end a loop with a robot that we took for a person.
+#: In one turn: to unclear replies, and of any one other kind. They end a loop with a robot that we took for a person.
 UNCLEAR_ANSWERS, OTHER_ANSWERS = 5, 30
 # Long, so that a slow robot reaches the limit too.
 _ANSWER_WINDOW = timedelta(days=90)
@@ -57,8 +57,11 @@ class Conversation(Struct, frozen=True):
     keyed: KeyedSeat | None = None
     #: The question that it replies to, open or not.
     ticket: Ticket | None = None
-    #: The key names no game or turn, so `keyed` was worked out.
-    is_game_inferred: bool = False
+    #: Without one, `keyed` was worked out, and the player may not have seen that turn.
+    has_turn_key: bool = True
+    #: It names none of the player's several games.
+    is_game_guessed: bool = False
+    has_unsaid_remark: bool = False
 
     @property
     def seat(self) -> Seat:
@@ -93,18 +96,20 @@ class Conversation(Struct, frozen=True):
         return replace(self, keyed=seat and keyed_seat(seat, key_number(seat, seat.game.turn)))
 
     def done(self, request: str) -> str:
-        return self.answer(Done(request))
+        return self.answer(Done(request, had_talk=self.has_unsaid_remark))
 
     def ask(self, question: Question, mail: Help | None = None) -> str:
         return self.answer(mail or Help(question.action), question)
 
-    def answer(self, mail: Notification, question: Question | None = None) -> str:
+    def answer(self, mail: Notification, question: Question | None = None, most: int = OTHER_ANSWERS) -> str:
         turn = self.keyed and (self.keyed.game.id, self.keyed.game.turn)
-        if limits.count(self.session, f"answers:{self.player.id}:{turn}", _ANSWER_WINDOW, self.now) > OTHER_ANSWERS:
+        what = f"answers:{self.player.id}:{turn}:{mail.name}:{mail.request if isinstance(mail, Done) else ''}"
+        count = limits.count(self.session, what, _ANSWER_WINDOW, self.now)
+        if count > most:
             return "not answered: too many this turn"
-        return self.send(mail, question)
+        return self.send(replace(mail, is_last=count == most) if isinstance(mail, Help) else mail, question)
 
-    def answer_unclear(self, mail: Help, question: Question | None = None) -> str:
+    def answer_unclear(self, mail: Help) -> str:
         if self.keyed:
             seat, turn = self.seat, self.seat.game.turn
             count = seat.answers = seat.answers + 1 if seat.answers_turn == turn else 1
@@ -113,7 +118,7 @@ class Conversation(Struct, frozen=True):
             count = self.player.unclear_replies = self.player.unclear_replies + 1
         if count > UNCLEAR_ANSWERS:
             return "not answered: too many this turn"
-        return self.send(replace(mail, is_last=count == UNCLEAR_ANSWERS), question)
+        return self.send(replace(mail, is_last=count == UNCLEAR_ANSWERS))
 
     def send(self, mail: Notification, question: Question | None = None, cause: str = "answer") -> str:
         """Always to the address on file, and never to the mail's From."""

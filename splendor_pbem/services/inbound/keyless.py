@@ -1,10 +1,12 @@
 """A mail with no key. Anyone can forge one, so it only ever brings the real player a mail, and seldom."""
 
+import re
 from datetime import datetime, timedelta
 
 from sqlalchemy import Select, select
 from sqlalchemy.orm import Session
 
+from splendor_pbem.i18n import coded
 from splendor_pbem.refusals import Refusal
 from splendor_pbem.services.core import players
 from splendor_pbem.services.core.credentials import CONFIRMATION_LIFETIME
@@ -23,13 +25,18 @@ _CAUSE = "no-key"
 def handle_keyless(session: Session, reply: Reply, settings: Settings, now: datetime) -> str | None:
     """None if it is not for us, or not from a player."""
     player = players.find_player(session, reply.sender) if reply.is_to_our_address else None
-    if player is None or not player.is_confirmed or player.blocked_at or player.unsubscribed_at:
+    # An invitee's key dies if the game starts without them.
+    if player is None or not (player.is_confirmed or reply.keys) or player.blocked_at or player.unsubscribed_at:
         return None
     player = players.lock_player(session, player.id)
     if not is_first_arrival(session, f"player {player.id}:{reply.identity}", now):
         return "seen before"
     talk, mail = Conversation(session, settings, reply, now, player), Help("no-key")
-    requests = (read_typed(text, None).request for text in (reply.text, reply.subject))
+    if reply.keys:
+        mail = Help.because(coded("reply_key_closed"), "no-key")
+    # A friend's "Re: new game" asks for none.
+    texts = (reply.text,) if re.match(r"\s*\w{1,4} ?[:\uff1a]", reply.subject) else (reply.text, reply.subject)
+    requests = (read_typed(text, None).request for text in texts if player.is_confirmed)
     if request := next((each for each in requests if each and each.name == "new-game"), None):
         try:
             question, asking = new_game_question(talk, request)

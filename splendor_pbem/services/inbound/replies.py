@@ -1,5 +1,7 @@
 """A person's mail: whose it is, and what it asks for. A known player always learns why nothing happened."""
 
+import re
+from contextlib import suppress
 from datetime import datetime
 
 from msgspec.structs import replace
@@ -8,20 +10,22 @@ from sqlalchemy.orm import Session
 from splendor_pbem.addresses import BadAddress, read_address
 from splendor_pbem.i18n import coded
 from splendor_pbem.refusals import Refusal, Stale
-from splendor_pbem.rules import move_from_json
+from splendor_pbem.rules import IllegalMove, move_from_json
 from splendor_pbem.services.core import players, questions, remarks
 from splendor_pbem.services.core.notifications import Help, Receipt
 from splendor_pbem.services.core.questions import Question
 from splendor_pbem.services.core.reply_keys import Addressee, find_addressee
 from splendor_pbem.services.inbound import move_replies, requests, yes_or_no
-from splendor_pbem.services.inbound.conversation import Conversation, Reply, WhichGame
+from splendor_pbem.services.inbound.conversation import UNCLEAR_ANSWERS, Conversation, Reply, WhichGame
 from splendor_pbem.services.inbound.keyless import handle_keyless
-from splendor_pbem.services.inbound.which_game import with_inferred_game
+from splendor_pbem.services.inbound.which_game import by_game
 from splendor_pbem.settings import Settings
 from splendor_pbem.store.markers import is_first_arrival
 from splendor_pbem.store.transactions import writing
 from splendor_pbem.text import one_line
-from splendor_pbem.typed import Reading, read_typed
+from splendor_pbem.typed import Reading, Request, read_typed
+
+_MOST_PARTS = 20
 
 
 def handle_reply(reply: Reply, settings: Settings, now: datetime) -> str | None:
@@ -38,7 +42,7 @@ def handle_reply(reply: Reply, settings: Settings, now: datetime) -> str | None:
         if reply.sender not in (player.address, *players.aliases_of(session, player)):
             return _from_another_address(talk)
         players.record_sign_of_life(player)
-        return _respond(talk if keyed or ticket else with_inferred_game(talk))
+        return "; ".join(map(_respond, [talk] if keyed or ticket else by_game(talk)))
 
 
 def _locked_addressee(session: Session, tokens: tuple[str, ...]) -> Addressee | None:
@@ -68,7 +72,7 @@ def _from_another_address(talk: Conversation) -> str:
         if request and request.name == "yes":
             return _respond(talk)
     try:
-        return talk.answer_unclear(Help("stranger", sender=read_address(sender)), Question("allow"))
+        return talk.answer(Help("stranger", sender=read_address(sender)), Question("allow"), UNCLEAR_ANSWERS)
     except BadAddress:
         return talk.answer_unclear(Help.because(coded("reply_without_sender")))
 
@@ -77,6 +81,8 @@ def _respond(talk: Conversation) -> str:
     if fault := talk.reply.fault:
         return talk.answer_unclear(Help.because(coded("reply_unreadable", cause=fault.message)))
     typed, kept_remark = _read(talk)
+    if talk.is_game_guessed and _changes_something(typed):
+        talk = talk.about(None)
     try:
         # A refusal undoes whatever came before it, such as a remark.
         with talk.session.begin_nested():
@@ -113,23 +119,30 @@ def _read(talk: Conversation) -> tuple[Reading, str]:
     return answer, question.remark
 
 
+def _changes_something(typed: Reading) -> bool:
+    """Apart from a move, which can be proposed."""
+    if typed.request:
+        return typed.request.name not in requests.HARMLESS
+    return bool(typed.remarks) and typed.move is None and typed.proposal is None
+
+
 def _act_on(talk: Conversation, typed: Reading, kept_remark: str) -> str:
     remark, request = remarks.read_remark(" ".join(typed.remarks)), typed.request
-    understood, is_sure = one_line(typed.understood), not (talk.reply.may_be_quoted or talk.is_game_inferred)
-    if typed.move is not None and is_sure:
-        return move_replies.play(
-            talk, typed.move, remark or kept_remark, understood, is_interpreted=typed.is_interpreted
-        )
-    if (likely := typed.proposal if typed.move is None else typed.move) is not None:
-        return move_replies.propose(talk, likely, remark or kept_remark, understood)
-    if talk.reply.may_be_quoted and (remark or (request and request.name not in requests.HARMLESS)):
+    if talk.reply.may_be_quoted and _changes_something(typed):
         raise Refusal("reply_may_be_quoted")
+    if (typed.is_attempt or typed.proposal is not None) and _also_asks_to_undo(talk.reply.text):
+        return _undo_and_propose(talk, remark)
+    if typed.move is not None or typed.proposal is not None:
+        outcome = _move(talk, typed, remark or kept_remark)
+        return f"{outcome}; {requests.carry_out(talk, request)}" if request else outcome
     if request is None and typed.is_attempt:
         move_replies.require_own_turn(talk)
     if typed.fault and (typed.is_attempt or typed.remarks or request):
         raise typed.fault
     is_for_move = talk.ticket and talk.ticket.action in questions.ABOUT_A_MOVE and request and request.name == "yes"
-    if remark and not is_for_move:
+    if remark and request and (talk.is_in_lobby or talk.keyed is None):
+        talk = replace(talk, has_unsaid_remark=True)
+    elif remark and not is_for_move:
         _say(talk, remark)
     if request and request.name in ("yes", "no"):
         return yes_or_no.answer(talk, is_yes=request.name == "yes", remark=remark)
@@ -137,7 +150,33 @@ def _act_on(talk: Conversation, typed: Reading, kept_remark: str) -> str:
         return requests.carry_out(talk, request)
     if remark:
         return talk.answer(Receipt(is_for_remark=True))
-    raise typed.fault if typed.fault and talk.keyed and talk.keyed.is_for_this_turn else Refusal("reply_not_understood")
+    is_to_move = talk.keyed and talk.keyed.is_for_this_turn and talk.position
+    raise typed.fault if typed.fault and is_to_move else Refusal("reply_not_understood")
+
+
+def _move(talk: Conversation, typed: Reading, remark: str) -> str:
+    understood, move = one_line(typed.understood), typed.proposal if typed.move is None else typed.move
+    assert move is not None
+    if typed.move is not None and talk.has_turn_key and not talk.reply.may_be_quoted:
+        return move_replies.play(talk, move, remark, understood, is_interpreted=typed.is_interpreted)
+    return move_replies.propose(talk, move, remark, understood if typed.move is None else "")
+
+
+def _also_asks_to_undo(text: str) -> bool:
+    found = (read_typed(part, None).request for part in re.split(r"[\n,.;]+", text)[:_MOST_PARTS])
+    return any(request and request.name == "undo" for request in found)
+
+
+def _undo_and_propose(talk: Conversation, remark: str) -> str:
+    """The move is meant for the turn that the undo brings back, so it must not be played as the next."""
+    if talk.reply.may_be_quoted or talk.is_game_guessed:
+        raise Refusal("reply_may_be_quoted") if talk.reply.may_be_quoted else WhichGame
+    outcome, talk = requests.carry_out(talk, Request("undo")), talk.about(talk.seat.game)
+    typed = read_typed(talk.reply.text, talk.position)
+    if (move := typed.proposal if typed.move is None else typed.move) is not None:
+        with suppress(IllegalMove):
+            return f"{outcome}; {move_replies.propose(talk, move, remark)}"
+    return outcome
 
 
 def _say(talk: Conversation, remark: str) -> None:

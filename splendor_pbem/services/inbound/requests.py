@@ -1,11 +1,13 @@
 """What a reply can ask for besides a move. What can't be undone is only asked about."""
 
+import math
 from collections.abc import Callable
-from datetime import time
+from datetime import time, timedelta
 from functools import partial
 
 from splendor_pbem.addresses import Mailbox, name_from, read_mailboxes
 from splendor_pbem.refusals import Refusal, Stale
+from splendor_pbem.rules import move_to_json
 from splendor_pbem.services.core import game_log, invitations, moves, organisers, player_games, players, table_steps
 from splendor_pbem.services.core.notifications import BoardLink, Help, YourTurn
 from splendor_pbem.services.core.questions import Question
@@ -80,6 +82,12 @@ def _plan(talk: Conversation, request: Request) -> str:
     table, seat = talk.table, talk.seat
     if table.waits_for == seat.number:
         raise Refusal("plan_on_own_turn")
+    keyed, steps = talk.keyed, tuple(map(move_to_json, request.steps))
+    unseen = {played.refill for played in table.recent if keyed and played.turn >= keyed.turn} - {None}
+    is_fresh = talk.has_turn_key and keyed and keyed.is_current and not keyed.is_undone
+    if steps and not table.ending and (not is_fresh or unseen & {step.buy or step.reserve for step in request.steps}):
+        # An old mail may have been forwarded, and its places held other cards.
+        return talk.ask(Question("plan", steps=steps), Help("plan", steps=steps))
     table_steps.save_plan(talk.session, seat, next_turn(table.position, seat.number), request.steps, talk.now)
     return talk.done("plan")
 
@@ -127,13 +135,20 @@ def _require_running(talk: Conversation) -> int | None:
 
 def _rematch(talk: Conversation, request: Request) -> str:
     game = organisers.rematch(talk.session, talk.organiser, talk.seat, talk.now)
-    return "rematch started" if game.sequence else talk.about(game).done("invited")
+    if not game.sequence:
+        return talk.about(game).done("invited")
+    # A deal sends its own mails.
+    return "rematch started" if talk.about(game).table.opened_at == talk.now else _board(talk.about(game), request)
 
 
 def _holiday(talk: Conversation, request: Request) -> str:
     if request.days is None:
         return talk.ask(Question("holiday"))
-    player_games.begin_holiday(talk.session, talk.player.id, request.days, talk.now)
+    # From now, so that saying it twice, as an away notice does, costs no more days.
+    until = players.availability(talk.player).away_until(talk.now)
+    days = request.days - (math.ceil((until - talk.now) / timedelta(days=1)) if until else 0)
+    if days > 0 or not until:
+        player_games.begin_holiday(talk.session, talk.player.id, days, talk.now)
     return talk.done("holiday")
 
 

@@ -2,7 +2,7 @@
 
 from splendor_pbem.refusals import Refusal, Stale
 from splendor_pbem.rules import move_from_json
-from splendor_pbem.services.core import game_log, invitations, organisers, players, questions
+from splendor_pbem.services.core import game_log, invitations, organisers, players, questions, table_steps
 from splendor_pbem.services.core.questions import Question
 from splendor_pbem.services.inbound import move_replies
 from splendor_pbem.services.inbound.conversation import Conversation
@@ -45,7 +45,7 @@ def _to_question(talk: Conversation, ticket: Ticket, is_yes: bool, remark: str) 
     question = questions.question_of(ticket)
     if question.action in questions.ABOUT_A_MOVE:
         move_replies.require_own_turn(talk)
-    is_past = question.action in ("resign", "end-game") and talk.seat.game.turn > question.last_turn
+    is_past = question.action in ("resign", "end-game", "plan") and talk.seat.game.turn > question.last_turn
     if ticket.is_used or ticket.expires_at < talk.now or is_past:
         raise Stale("reply_question_closed")
     ticket.is_used = True
@@ -63,6 +63,10 @@ def _confirm(talk: Conversation, ticket: Ticket, question: Question) -> str:
             command = (Resign if question.action == "resign" else VoteToEnd)(talk.seat.number)
             if game_log.run_command(session, talk.seat.game, command, now).ending:
                 return "ended the game"
+        case "plan":
+            table_steps.save_plan(
+                session, talk.seat, question.last_turn, list(map(move_from_json, question.steps)), now
+            )
         case "allow":
             players.add_alias(session, talk.player.id, ticket.about or "")
         case "new-game":

@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from tests.support.club import ADA, BO, CY
-from tests.support.replies import answer_to, deliver, reply_to, say
+from tests.support.replies import answer_to, deliver, fresh_mail, reply_to, say
 
 
 def play_by_reply(club, game, turns):
@@ -82,3 +82,47 @@ def test_the_days_mail_brings_the_news_and_not_daily_frees_what_waits(club):
     club.play(first)
 
     assert "your turn in 2 games" in say(club, done, "not daily")[ADA, "digest"].text
+
+
+def test_a_last_call_in_the_days_mail_says_so_with_the_true_deadline(club):
+    answer_to(club, club.turn_mail(club.new_game(name="Opal")), "daily", "done")
+    game = club.new_game(ADA, CY, name="Jade", turn_time="2d", on_timeout="forfeit")
+    while club.table(game).clock.stage != "warned":
+        club.wait(hours=6)
+
+    digest, deadline = club.inbox.find("digest")[-1], club.table(game).clock.deadline
+
+    assert digest["Subject"].startswith("Last call")
+    assert (
+        f"Last call in Jade: move by {deadline:%A} {deadline.day} {deadline:%B, %H:%M} UTC, or you forfeit"
+        in digest.text
+    )
+
+
+def test_a_reply_about_several_games_changes_only_those_that_it_names(club):
+    opal, solo, over = (
+        club.new_game(name="Opal"),
+        club.new_game(ADA, "bot:easy", name="Solo"),
+        club.new_game(name="Jade"),
+    )
+    say(club, answer_to(club, club.turn_mail(over), "resign"), "yes")
+    club.play(opal)
+    club.play(solo)
+    [note] = deliver(club, fresh_mail(ADA, "hello"))
+    for text in ("undo", "say good game", "nudge"):
+        assert "Which game?" in answer_to(club, note, text).text
+
+    mails = deliver(club, reply_to(note, "Hi!\nOpal: nudge\nSolo: reserve deck 1\nJade: rematch"))
+
+    assert sorted(mail.kind for mail in mails) == ["done", "done", "help", "invite", "nudge"]
+    assert club.table(solo).turn == 3
+
+
+def test_an_undo_does_not_leave_a_rival_to_wait_for_the_next_days_mail(club):
+    own = club.turn_mail(game := club.new_game())
+    club.play(game, "take-red-red")
+    answer_to(club, club.turn_mail(game), "daily", "done")
+
+    undone = say(club, own, "undo")
+
+    assert ((BO, "notice") in undone, (BO, "turn") in say(club, undone[ADA, "turn"], "take 2 blue")) == (True, True)

@@ -70,6 +70,38 @@ def test_a_plan_is_set_described_and_played(club, waiting):
     assert club.record(game)["turns"][2]["move"] == {"reserve": card.id}
 
 
+def test_a_plan_from_an_older_mail_or_for_a_card_that_has_come_since_is_asked_about(club):
+    old = club.turn_mail(game := club.new_game())
+    club.play(game, f"reserve-{club.position(game).row(1)[0].id}")
+    answer_to(club, old, "plan reserve 1a")
+    for _ in range(2):
+        club.play(game, "reserve-deck-1")
+
+    answer_to(club, answer_to(club, old, "plan take 2 black"), "yes", "done")
+    club.play(game, "reserve-deck-1")
+
+    assert club.record(game)["turns"][4]["move"] == {"take": ["black", "black"]}
+
+
+def test_the_same_holiday_said_again_costs_no_more_days_and_one_beside_a_move_is_taken(club):
+    mail = club.turn_mail(game := club.new_game())
+
+    say(club, mail, "take 2 red\n\nholiday 10 days")
+    answer_to(club, mail, "holiday 10 days", "done")
+
+    assert (club.table(game).turn, "20 days" in answer_to(club, mail, "holiday").text) == (2, True)
+
+
+def test_yes_with_a_remark_accepts_and_a_friends_reply_to_all_starts_no_second_game(club):
+    club.new_game()
+    _, (_, cy) = invited(club, DI, CY)
+    assert "not passed on" in answer_to(club, cy, "yes\nsay looking forward to it", "done").text
+
+    [answer] = deliver(club, fresh_mail(BO, "Count me in!", Subject="Re: new game", Cc=ADA))
+
+    assert "changed nothing" in answer.text
+
+
 def test_a_plan_can_be_dropped_and_none_is_made_on_ones_own_turn(club, waiting):
     game, mail = waiting
     answer_to(club, mail, "plan reserve 2b", "done")
@@ -155,6 +187,7 @@ def test_an_organiser_starts_without_one_who_declined(club):
     say(club, answer_to(club, news, "start"), "yes")
 
     assert len(club.table(news.game).seats) == 2
+    assert "gone on without you" in answer_to(club, mails[DI, "invite"], "yes").text
 
 
 @pytest.mark.parametrize(

@@ -43,6 +43,16 @@ def test_a_refused_undo_says_why(club, actions, options, said):
     assert club.table(game).turn == len(actions) + 1
 
 
+@pytest.mark.parametrize("rival", [BO, "bot:easy"])
+def test_a_move_beside_undo_is_proposed_for_the_turn_that_comes_back(club, rival):
+    game = club.new_game(ADA, rival)
+    club.play(game, "take-red-red")
+
+    mails = say(club, club.inbox.find("turn", to=ADA)[-1], "undo\ntake white green black")
+
+    assert (club.table(game).turn, mails[ADA, "help"]["X-Splendor-Proposal"]) == (1, "take white green black")
+
+
 def test_a_turn_is_undone_once(club):
     game = club.new_game()
     say(club, say(club, club.turn_mail(game), "take 2 red")[ADA, "receipt"], "undo")
