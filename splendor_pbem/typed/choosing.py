@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import NamedTuple
 
 from splendor_pbem.refusals import Refusal
 from splendor_pbem.rules import Move, Position, UnreadableMove, visitors
@@ -11,16 +10,12 @@ from splendor_pbem.text import shortened
 from splendor_pbem.typed.clauses import Clause
 from splendor_pbem.typed.doubts import HEDGE, UNCLEAR, Doubt, nearby_doubts, own_doubts
 from splendor_pbem.typed.orders import Certainty, Order, is_choice, is_open, read_action, with_choice
-from splendor_pbem.typed.tokens import colours_in
+from splendor_pbem.typed.tokens import colours_in, has_counts
 from splendor_pbem.typed.words import CARD_WORDS, PIECES, VERBS, any_has
 
 _MOST_CLAUSES = 40
-
-
-class Found(NamedTuple):
-    order: Order
-    clauses: list[Clause]
-    doubts: list[Doubt]
+#: An order, its clauses, and the doubts about it.
+Found = tuple[Order, list[Clause], list[Doubt]]
 
 
 def find_order(clauses: list[Clause], position: Position, unfinished: Move | None) -> Found | None:
@@ -32,7 +27,10 @@ def find_order(clauses: list[Clause], position: Position, unfinished: Move | Non
     }
     if len(doubts) > _MOST_CLAUSES:
         raise UnreadableMove("typed_several_moves")
-    meant = [clause for clause in doubts if all(doubt.may_propose for doubt in doubts[clause])]
+    possible = [clause for clause in doubts if all(doubt.may_propose for doubt in doubts[clause])]
+    meant = [clause for clause in possible if clause.unknown <= (3 if clause.verb else 1)]
+    wordy = (each for each in possible if each.verb or each.has("place") or has_counts(each.words))
+    meant = meant or [clause for clause in wordy if clause.unknown <= 6 and _is_legal(clause, position)]
     # 'Ruby Green' under a move is a signature.
     names = [clause for clause in meant if clause.is_name and not _is_legal(clause, position)]
     if len(clauses) > 1:
@@ -40,7 +38,9 @@ def find_order(clauses: list[Clause], position: Position, unfinished: Move | Non
     if not meant:
         for clause, own in doubts.items():
             if doubt := next((doubt for doubt in own if not doubt.may_propose), None):
-                raise _refusal(clause, doubt)
+                raise UnreadableMove(doubt.code)
+            if clause not in names and (word := next((word for word in clause.words if word.is_unknown), None)):
+                raise UnreadableMove("typed_unknown_word", word=shortened(word.text))
         return None
     extra: list[Doubt] = []
     actions = [clause for clause in meant if not is_choice(clause)]
@@ -60,7 +60,7 @@ def find_order(clauses: list[Clause], position: Position, unfinished: Move | Non
     extra += [doubt for clause in used for doubt in doubts[clause]]
     if _needs_quiet(used, clauses, is_answer=unfinished is not None and order.move.action == unfinished.action):
         extra.append(UNCLEAR)
-    return Found(order, used, [*extra, *nearby_doubts(used, clauses)])
+    return order, used, [*extra, *nearby_doubts(used, clauses)]
 
 
 def find_plan(clauses: Sequence[Clause], position: Position) -> tuple[Move, ...]:
@@ -86,17 +86,12 @@ def find_plan(clauses: Sequence[Clause], position: Position) -> tuple[Move, ...]
 
 def is_attempt(clause: Clause) -> bool:
     is_footer = clause.sentence.is_small_print and clause.unknown
-    is_specific = clause.has(*VERBS, "colour", "odd_colour", "initial", "place") or not clause.unknown
-    is_vague = clause.classes & set(PIECES) == {"all"} and (bool(clause.unknown) or not clause.has("take"))
+    is_specific = clause.has(*VERBS, "colour", "odd_colour", "initial", "place", "level") or not clause.unknown
+    is_vague = clause.classes & set(PIECES) == {"all"} and (
+        bool(clause.unknown) or not (clause.verb or clause.has("each"))
+    )
     is_signature = clause.is_name and clause.unknown and not any(word.slip and word.is_unknown for word in clause.words)
     return clause.is_about_pieces and is_specific and not (is_footer or is_vague or is_signature)
-
-
-def _refusal(clause: Clause, doubt: Doubt) -> Refusal:
-    if doubt.code == UNCLEAR.code:
-        word = next(word for word in clause.words if word.is_unknown)
-        return UnreadableMove("typed_unknown_word", word=shortened(word.text))
-    return UnreadableMove(doubt.code)
 
 
 def _move_of(clause: Clause, position: Position) -> Move | None:
@@ -110,36 +105,31 @@ def _is_legal(clause: Clause, position: Position) -> bool:
     return move is not None and is_open(move, position)
 
 
-def _chosen(
-    actions: list[Clause], doubts: dict[Clause, list[Doubt]], clauses: list[Clause], position: Position
-) -> tuple[Order, list[Clause], list[Doubt]]:
+def _chosen(actions: list[Clause], doubts: dict[Clause, list[Doubt]], clauses: list[Clause], view: Position) -> Found:
     """The order that stands out, its clauses, and the doubts that the others raise."""
 
     def strength(clause: Clause) -> tuple[bool, bool, bool]:
-        return not doubts[clause], clause.verb not in ("", "choose"), bool(clause.verb) or _is_legal(clause, position)
+        return not doubts[clause], clause.verb not in ("", "choose"), bool(clause.verb) or _is_legal(clause, view)
 
     changes = [index for index, clause in enumerate(clauses) if clause.has("retraction", "correction", "refusal")]
     last = actions[-1]
     since = range(clauses.index(actions[-2]) + 1, clauses.index(last) + 1) if len(actions) > 1 else ()
     is_changed = any(index in since for index in changes) and not actions[-2].has("past")
-    if is_changed and _is_legal(last, position) and not last.unknown:
-        return read_action(last, position), [last], [HEDGE]
+    if is_changed and _is_legal(last, view) and not last.unknown:
+        return read_action(last, view), [last], [HEDGE]
     if len(actions) > 1 and all(colours_in(clause.words).total == 1 for clause in actions):
         whole = Clause(last.sentence, last.link)
         whole.add(*(word for clause in actions for word in clause.words))
-        if not whole.has(*CARD_WORDS, "or") and _is_legal(whole, position):
-            return read_action(whole, position), list(actions), [UNCLEAR]
+        if not whole.has(*CARD_WORDS, "or") and _is_legal(whole, view):
+            return read_action(whole, view), list(actions), [UNCLEAR]
     best = max(actions, key=strength)
-    order = read_action(best, position)
-    same = [clause for clause in actions if clause is best or _move_of(clause, position) == order.move]
+    order = read_action(best, view)
+    same = [clause for clause in actions if clause is best or _move_of(clause, view) == order.move]
     rivals = [clause for clause in actions if clause not in same and _is_rival(clause)]
     if any(strength(clause) == strength(best) for clause in rivals):
         raise UnreadableMove("typed_several_moves")
-    return (
-        order,
-        [best, *(clause for clause in same if clause is not best and clause.verb and not doubts[clause])],
-        [UNCLEAR][: len(rivals)],
-    )
+    repeated = [clause for clause in same if clause is not best and clause.verb and not doubts[clause]]
+    return order, [best, *repeated], [UNCLEAR][: len(rivals)]
 
 
 def _is_rival(clause: Clause) -> bool:
@@ -155,17 +145,18 @@ def _needs_quiet(used: list[Clause], clauses: list[Clause], *, is_answer: bool) 
     if main.verb not in ("", "choose") or is_choice(main):
         return False
     chat = [clause for clause in clauses if clause.is_chat and clause not in used]
-    if main.verb or any_has(main.sentence.words, "please", "token", "move"):
+    is_conclusion = any_has(main.sentence.words[-1:], "and") and main.has("number")
+    if main.verb or is_conclusion or any_has(main.sentence.words, "please", "token", "move"):
         return any(clause.sentence is main.sentence for clause in chat) and not main.link.has("so", "but", "colon")
     names = [each for each in clauses if each.unknown and each.is_name and not each.has("device")]
     is_exclaimed = main.sentence.text.endswith(("!", "！"))
     chat += [each for each in names if is_exclaimed or each.unknown > 2]
-    return bool(chat) or (not is_answer and any(word.is_inferred for word in main.words))
+    return bool(chat) or (not is_answer and main.is_inferred)
 
 
 def _is_bare_answer(clause: Clause) -> bool:
-    counts = [word for word in clause.words if word.has("number", "ordinal", "side") and not word.has("filler")]
-    return bool(counts) and not clause.unknown and not clause.has("social")
+    is_counted = any(word.has("number", "ordinal", "side") and not word.has("filler") for word in clause.words)
+    return is_counted and not clause.unknown and not clause.has("social")
 
 
 def _is_new_order(clause: Clause, unfinished: Move, position: Position) -> bool:

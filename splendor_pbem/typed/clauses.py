@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from splendor_pbem.typed.sentences import Sentence
-from splendor_pbem.typed.words import ACTIONS, PIECES, VERBS, Word, any_has
+from splendor_pbem.typed.words import ACTIONS, CARD_WORDS, PIECES, VERBS, Word, any_has
 
 _LINKS = ("comma", "colon", "and", "but", "so")
 _OPENERS = ("condition", "reason", "or", "retraction")
 _DETAILS = ("number", "ordinal", "slot", "card", "side", "token", "each", "cost")
+_NO_PURPOSE = (*PIECES, *VERBS, "card", "copula", "hedge", "negation", "later", "past", "report", "move", "habit")
 
 
 @dataclass(eq=False)
@@ -21,12 +22,14 @@ class Clause:
     classes: set[str] = field(default_factory=set)
     #: How many of its words are not known.
     unknown: int = 0
+    is_inferred: bool = False
 
     def add(self, *words: Word) -> None:
         for word in words:
             self.words.append(word)
             self.classes.update(word.classes)
             self.unknown += word.is_unknown
+            self.is_inferred |= word.is_inferred
 
     def has(self, *classes: str) -> bool:
         return not self.classes.isdisjoint(classes)
@@ -38,8 +41,14 @@ class Clause:
 
     @property
     def is_about_pieces(self) -> bool:
-        is_bare_verb = self.has("pass") or (self.has(*VERBS) and self.has("card", "side", "ordinal"))
+        is_bare_verb = self.has("pass") or (self.has(*VERBS) and self.has("card", "side", "ordinal", "each"))
         return self.has(*PIECES) or (is_bare_verb and not self.unknown)
+
+    @property
+    def names_card(self) -> bool:
+        """'The red one' is a card too, where 'one red one blue' is not."""
+        ones = [one.has("pointer") and one.has("number") for word, one in pairwise(self.words) if word.has("colour")]
+        return self.has(*CARD_WORDS, "card", "cost") or (ones == [True] and not any_has(self.words[-1:], "colour"))
 
     @property
     def is_name(self) -> bool:
@@ -55,13 +64,20 @@ class Clause:
 
 def clauses_of(sentence: Sentence) -> list[Clause]:
     clauses: list[Clause] = []
+    named = [word for word in sentence.words if word.has(*PIECES, "card") and not word.has("rank")]
     for part in _corrected(list(_parts(sentence))):
         if part.has("back") and part.has("colour") and not part.has(*VERBS):
             part.add(Word("", {"return": ""}))
+        # In '1a is cheap, so I'll buy it', the sentence names just one thing that 'it' can be.
+        if part.verb in ("buy", "reserve") and part.has("self") and part.has("pointer") and not part.has(*PIECES):
+            part.add(*(named if clauses and len(named) == 1 and named[0].has("place") else ()))
         if clauses and _continues(clauses[-1], part):
             clauses[-1].add(part.link, *part.words)
         else:
             clauses.append(part)
+        # To spend tokens on a card is to buy it.
+        if clauses[-1].verb == "pay" and clauses[-1].has("place"):
+            clauses[-1].classes = clauses[-1].classes - {"pay"} | {"buy"}
     # A question mark covers the whole sentence, unless its last clause is a question of its own.
     if clauses and any_has(sentence.words, "question"):
         is_apart = clauses[-1].has("what", "other") and not clauses[-1].is_about_pieces
@@ -77,13 +93,17 @@ def by_sentence(clauses: Sequence[Clause]) -> list[list[Clause]]:
 def _parts(sentence: Sentence) -> Iterator[Clause]:
     no_link = Word("", {"filler": ""})
     part, before = Clause(sentence, no_link), no_link
-    gives_back = any_has(sentence.words, "back")
-    for word in sentence.words:
+    giving = "return" if any_has(sentence.words, "back") else "filler" if any_has(sentence.words, "reserve") else ""
+    last_sign = max((index for index, word in enumerate(sentence.words) if word.has(*_NO_PURPOSE)), default=0)
+    for index, word in enumerate(sentence.words):
         if before.has("greeting") and (word.is_unknown or (word.is_capital and word.has("colour"))):
             word = Word(word.text, {"social": ""})
-        elif word.has("give") and gives_back:
-            word = Word(word.text, {"return": ""})
+        elif word.has("give") and giving:
+            word = Word(word.text, {giving: ""})
         is_after_move = part.has(*PIECES) and part.has(*VERBS)
+        is_game = part.has("buy", "reserve", "return") and part.has("place", "level", "deck", "reserved", "return")
+        if is_after_move and is_game and word.has("purpose") and index > last_sign:
+            word = Word(word.text, {"reason": ""})
         is_link = word.has(*_LINKS) and not (word.has("but") and part.has("all"))
         if (
             is_link
@@ -104,16 +124,14 @@ def _parts(sentence: Sentence) -> Iterator[Clause]:
 
 def _corrected(parts: list[Clause]) -> Iterator[Clause]:
     """A typo is put right only where that leaves a part with no unknown word, in a sentence about a move."""
-    is_about_move = any(part.has(*VERBS, *PIECES) for part in parts)
+    typos = sum(bool(word.corrected) for part in parts for word in part.words)
+    is_about_move = typos > 1 or any(part.has(*VERBS, *PIECES) for part in parts)
     for part in parts:
         words = [new for word in part.words for new in word.corrected or (word,)]
-        may_be_name = len(words) == 1 and part.words[0].is_capital
-        if part.unknown and (is_about_move or len(words) > 1) and not may_be_name:
-            whole = Clause(part.sentence, part.link)
-            whole.add(*words)
-            yield part if whole.unknown else whole
-        else:
-            yield part
+        may_be_name = len(words) == 1 and part.words[0].is_capital and typos < 2
+        whole = Clause(part.sentence, part.link)
+        whole.add(*words)
+        yield whole if (is_about_move or len(words) > 1) and not (may_be_name or whole.unknown) else part
 
 
 def _continues(last: Clause, part: Clause) -> bool:
@@ -126,7 +144,7 @@ def _continues(last: Clause, part: Clause) -> bool:
     is_correction = any(word.has("correction") and not word.has("filler") for word in part.words)
     if is_correction or part.has("noble", "negation", "refusal", "other", "later", "social") or last.has("pass"):
         return False
-    if not last.has(*PIECES) and last.unknown:
+    if (last.unknown and not last.has(*PIECES)) or (part.unknown and last.has("place") and last.verb):
         return False
     first = next((word for word in part.words if not word.has("filler", "number")), part.words[0])
     return first.has("colour", "odd_colour") if part.unknown else part.has(*PIECES, *_DETAILS)

@@ -19,18 +19,9 @@ NEGATION, REPORT = Doubt("typed_negation", False), Doubt("typed_report", False)
 CORRECTION, ALTERNATIVE = Doubt("typed_correction", False), Doubt("typed_several_moves", False)
 LATER, RULES_QUESTION = HEDGE._replace(may_propose=False), QUESTION._replace(may_propose=False)
 
-_SIGNS = {
-    "negation": NEGATION,
-    "warning": CORRECTION,
-    "later": LATER,
-    "report": REPORT,
-    "what": RULES_QUESTION,
-    "question": QUESTION,
-    "ask": QUESTION,
-    "hedge": HEDGE,
-    "condition": HEDGE,
-    "restriction": HEDGE,
-}
+_SIGNS = {"negation": NEGATION, "warning": CORRECTION, "later": LATER, "report": REPORT, "what": RULES_QUESTION}
+_SIGNS |= dict.fromkeys(("question", "ask"), QUESTION) | dict.fromkeys(("hedge", "condition", "restriction"), HEDGE)
+_CARRIED = ("other", "habit", "past", "later", "negation", "hedge", "ask", "what")
 _COUNTING = ("number", "ordinal", "times", "token", "each")
 _IN_A_LIST = ("listing", "colour", "initial", "move", "please", "comma", "colon", "and", *_COUNTING)
 
@@ -44,20 +35,18 @@ def own_doubts(clause: Clause, before: Clause | None) -> list[Doubt]:
         doubts.append(NEGATION)
     if any_has(lead, "other", "condition", "reason") or (clause.has("past") and clause.unknown):
         doubts.append(REPORT)
-    elif clause.has("past", "other", "copula") and not clause.has("cost", "reserved", "move"):
+    elif clause.has("past", "other", "habit") or (clause.has("copula") and not clause.has("cost", "reserved", "move")):
         doubts.append(REPORT._replace(may_propose=True))
     # In 'nice buy' the verb is a noun, and 'I have two reds' lists no tokens to take.
     is_noun = any_has(lead[-2:-1], "determiner", "praise") and any_has(lead[-1:], *VERBS)
     is_list = not clause.verb and clause.has("colour", "initial") and not clause.has("noble", "card", "place")
-    if is_noun or (is_list and not all(word.has(*_IN_A_LIST) for word in clause.words)):
+    if clause.unknown or is_noun or (is_list and not all(word.has(*_IN_A_LIST) for word in clause.words)):
         doubts.append(UNCLEAR)
-    if clause.unknown:
-        doubts.append(UNCLEAR._replace(may_propose=clause.unknown <= (3 if clause.verb else 1)))
     if before and before.sentence is clause.sentence and not clause.link.has("but", "so"):
         is_subjectless = clause.link.has("and") and not any_has(lead, "self")
         if before.has("report") or (before.has("later") and not before.has(*PIECES) and not before.unknown):
             doubts.append(REPORT)
-        elif is_subjectless and before.has("other", "past", "later", "negation", "hedge", "ask", "what"):
+        elif (is_subjectless and before.has(*_CARRIED)) or (before.has("habit") and not before.unknown):
             doubts.append(REPORT._replace(may_propose=True))
         elif before.is_name and before.unknown and not any_has(lead, "self"):
             # 'Bo, buy it' is said to Bo.
@@ -90,17 +79,20 @@ def nearby_doubts(order: Sequence[Clause], clauses: Sequence[Clause]) -> Iterato
                 yield from [doubt] if doubt else []
             elif doubt := _change(clause, in_chat=in_chat, is_first=has_order or clause is sentence[0]):
                 yield doubt
-            elif has_order and any_has(clause.words[:1], "hedge", "copula", "report", "or"):
-                yield from [] if clause.has("say") or (clause.has("question") and clause.unknown) else [HEDGE]
-            elif has_order and clause.link.has("and") and clause.has("other") and clause.unknown:
-                # 'Take it and you lose' is a threat, where 'I'll take it and you lose' is an order.
-                yield from [] if order[0].has("self") else [HEDGE]
-            elif (has_order and clause.link.has("but") and order[0].has("wish")) or (
-                clause is sentence[0] and any_has(clause.words[:1], "restriction")
-            ):
+            elif _is_hedge(clause, order[0]) if has_order else any_has(sentence[0].words[:1], "restriction"):
                 yield HEDGE
             elif (has_order or not in_chat) and (doubt := _doubt_after(clause)):
                 yield doubt
+
+
+def _is_hedge(clause: Clause, order: Clause) -> bool:
+    """Whether the rest of an order's sentence makes it less than an order."""
+    if any_has(clause.words[:1], "hedge", "copula", "or") or clause.has("report"):
+        return not (any_has(clause.words[:1], "say") or (clause.has("question") and clause.unknown))
+    # 'Take it and you lose' is a threat, where 'I'll take it and you lose' is an order.
+    is_threat = clause.link.has("and") and clause.has("other") and clause.unknown and not order.has("self")
+    is_comment = any_has(clause.words[:1], "purpose") and clause.has("copula", "past", "hedge", "report")
+    return is_threat or is_comment or (clause.link.has("but") and order.has("wish"))
 
 
 def _is_about_move(clause: Clause) -> bool:

@@ -42,6 +42,14 @@ def read_typed(
             reading = Reading(request=request, understood=_quoted([each for each in clauses if each.has("request")]))
     except Refusal as refusal:
         reading = _unclear(refusal, clauses)
+    with suppress(Refusal):
+        beside = reading.move and read_request([each for each in clauses if not is_attempt(each)], text)
+        reading = replace(reading, request=beside) if beside and beside.name == "holiday" and beside.days else reading
+    if not (reading.move or reading.proposal or reading.request or remarks) and " " in text and len(text) < 20:
+        # The spaces may be in the wrong places.
+        joined = read_typed(text.replace(" ", ""), position, unfinished=unfinished, language=language)
+        if joined.move and position and is_open(joined.move, position):
+            return replace(joined, move=None, proposal=joined.move, is_interpreted=True)
     if reading == Reading() and not remarks:
         return Reading(fault=UnreadableMove("typed_no_move"))
     return replace(reading, remarks=remarks)
@@ -69,7 +77,7 @@ def _read_move(
     reading = _read_clauses(clauses, position, unfinished)
     if reading.move and is_open(reading.move, position):
         return reading
-    second_best = None
+    proposal = reading if reading.proposal else None
     for variant in with_slips(sentences):
         repaired = _clauses(variant)
         if sum(each.unknown for each in repaired) > sum(each.unknown for each in clauses):
@@ -77,8 +85,8 @@ def _read_move(
         other = _read_clauses(repaired, position, unfinished)
         if other.move and is_open(other.move, position):
             return replace(other, move=None, proposal=other.move, is_interpreted=True)
-        second_best = second_best or (other if other.proposal and not reading.move else None)
-    return reading if reading.proposal else second_best or reading
+        proposal = proposal or (other if other.proposal and not reading.move else None)
+    return proposal or reading
 
 
 def _read_clauses(clauses: list[Clause], position: Position, unfinished: Move | None) -> Reading:

@@ -29,21 +29,17 @@ def read_request(clauses: Sequence[Clause], text: str) -> Request | None:
         return None
     name = names.pop()
     # Beside an order that failed, 'no' or 'take that back' is about that order.
-    if name not in _ONLY_SHOW and any(
-        each.verb and each.has(*PIECES) and not each.has("past", "other") for each in clauses
-    ):
-        return None
+    has_order = any(each.verb and each.has(*PIECES) and not each.has("past", "other") for each in clauses)
     after = clauses[clauses.index(found[name][0]) :]
-    if name not in _ONLY_SHOW and any(each.has("warning", "retraction") and not _named(each) for each in after):
+    is_withdrawn = any(each.has("warning", "retraction") and not _named(each) for each in after)
+    if name not in _ONLY_SHOW and (has_order or is_withdrawn):
         return None
     if name in _ANSWERS and not _is_firm(name, found[name], clauses):
         return None
     words = [word for clause in found[name] for word in clause.words]
-    return Request(
-        name,
-        days=_days(words) if name in ("holiday", "more-time") else None,
-        addresses=",".join(dict.fromkeys(_ADDRESS.findall(text))) if name == "new-game" else "",
-    )
+    days = _days(words) if name in ("holiday", "more-time") else None
+    addresses = ",".join(dict.fromkeys(_ADDRESS.findall(text))) if name == "new-game" else ""
+    return Request(name, days=days, addresses=addresses)
 
 
 def _named(clause: Clause) -> set[str]:

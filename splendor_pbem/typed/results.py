@@ -26,7 +26,7 @@ class Reading(Struct, frozen=True):
     proposal: Move | None = None
     #: Whether it took more than plain words: a typo, a description, or a look at the position.
     is_interpreted: bool = False
-    #: Only when there is no move.
+    #: Beside a move, only a holiday with its days.
     request: Request | None = None
     #: The text of each line that starts with "say".
     remarks: tuple[str, ...] = ()

@@ -42,11 +42,9 @@ def split_text(text: str, vocabulary: Vocabulary) -> tuple[list[Sentence], tuple
         for typed in _SENTENCE.findall(_LINK.sub(" ", _BULLET.sub("", line))):
             if words := words_of(typed, vocabulary):
                 in_small_print = in_small_print or any_has(words, "small_print")
-                is_small_print = in_small_print and any(
-                    word.is_unknown or word.has("small_print", "please") for word in words
-                )
-                sentence = Sentence(typed.strip(), words, paragraph, is_small_print)
-                if not (is_open and _joined(sentences[-1], sentence)):
+                is_prose = any(word.is_unknown or word.has("small_print", "please") for word in words)
+                sentence = Sentence(typed.strip(), words, paragraph, in_small_print and is_prose)
+                if not (sentences and _joined(sentences[-1], sentence, is_open=is_open)):
                     sentences.append(sentence)
                 is_open = typed[-1] not in ".!?。！？…"
     return sentences, tuple(filter(None, remarks))
@@ -57,22 +55,15 @@ def with_slips(sentences: list[Sentence]) -> Iterator[list[Sentence]]:
     slips = [
         word
         for sentence in sentences
-        if any_has(sentence.words, *VERBS, *PIECES) or all(word.slip for word in sentence.words)
+        if any_has(sentence.words, *VERBS, *PIECES, "number") or all(word.slip for word in sentence.words)
         for word in sentence.words
         if word.slip
     ]
-    choices = [[word] for word in slips[:_MOST_SLIPS]]
-    for chosen in (
-        [*choices, *([word for word in slips if not word.has(kept)] for kept in ("filler", "place", ""))]
-        if slips
-        else ()
-    ):
+    together = [[word for word in slips if not word.has(kept)] for kept in ("filler", "place", "")]
+    for chosen in filter(None, [*([word] for word in slips[:_MOST_SLIPS]), *together]):
         ids = set(map(id, chosen))
-        yield [replace(each, words=list(with_places(_replaced(each.words, ids)))) for each in sentences]
-
-
-def _replaced(words: list[Word], ids: set[int]) -> list[Word]:
-    return [new for old in words for new in (old.slip if id(old) in ids else (old,))]
+        texts = ([new for old in each.words for new in (old.slip if id(old) in ids else (old,))] for each in sentences)
+        yield [replace(each, words=list(with_places(words))) for each, words in zip(sentences, texts, strict=True)]
 
 
 def _remark(line: str, vocabulary: Vocabulary) -> str | None:
@@ -80,15 +71,17 @@ def _remark(line: str, vocabulary: Vocabulary) -> str | None:
     return line[found.end() :].strip() if found and any_has(words_of(found[1], vocabulary), "say") else None
 
 
-def _joined(last: Sentence, line: Sentence) -> bool:
+def _joined(last: Sentence, line: Sentence, *, is_open: bool) -> bool:
     """Adds the line to the last sentence, if it reads as more of it."""
     end, start = last.words[-1], line.words[0]
     is_next_line = line.paragraph == last.paragraph and not (last.is_small_print or line.is_small_print)
-    if end.has("colon", "report"):
+    # 'Bottom row, third card. Buy it.'
+    is_verb = start.has("buy", "reserve") and all(word.has("pointer", "polite") for word in line.words[1:])
+    if is_open and end.has("colon", "report"):
         link = [] if end.has("colon") else [_COLON]
-    elif is_next_line and end.has("open", "and", "take", "buy", "reserve", "return"):
+    elif is_open and is_next_line and end.has("open", "and", "take", "buy", "reserve", "return"):
         link = []
-    elif is_next_line and not start.is_capital:
+    elif is_next_line and ((is_open and not start.is_capital) or (is_verb and not any_has(last.words, *VERBS))):
         link = [_COMMA]
     else:
         return False

@@ -54,9 +54,7 @@ def _amounts(words: Sequence[Word]) -> tuple[list[tuple[int, list[str]]], int | 
             raise UnreadableMove("missing_colour", count=count)
         elif word.has("token", "comma", "colon") and count is not None:
             total, count = total if count == 1 else count, None
-    if count not in (None, 1):
-        total = count
-    return amounts, total
+    return amounts, total if count in (None, 1) else count
 
 
 def has_counts(words: Sequence[Word]) -> bool:

@@ -10,29 +10,13 @@ from importlib.resources import files
 
 from msgspec import Struct
 
-from splendor_pbem.rules.gems import COLOUR_NAMED
-
 #: A word's classes, each with its value if it has one: {"colour": "red"}.
 Classes = Mapping[str, str]
 Key = tuple[str, ...]
 
-# Only for mail.outgoing.short_mail, until it uses `Reading.colours`.
-COLOUR_WORDS = COLOUR_NAMED
 _FILES = {file.name.removesuffix(".toml"): file for file in files(__package__).iterdir() if file.name.endswith(".toml")}
-_MISSPELLABLE = (
-    "colour",
-    "take",
-    "buy",
-    "reserve",
-    "return",
-    "deck",
-    "level",
-    "card",
-    "token",
-    "noble",
-    "reserved",
-    "number",
-)
+_NOUNS = ("colour", "deck", "level", "card", "token", "noble")
+_MISSPELLABLE = (*_NOUNS, "take", "buy", "reserve", "return", "reserved", "number")
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 # Each character of a script without spaces is a part by itself, and the longest known run of parts is a word.
 _PART = re.compile(rf"#[0-9]+|[0-9]+|[{_UNSPACED}]|[^\W\d_{_UNSPACED}]+|\S")

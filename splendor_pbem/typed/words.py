@@ -10,13 +10,14 @@ from splendor_pbem.typed.vocabulary import Classes, Key, Vocabulary, parts_of, s
 
 ACTIONS = ("buy", "reserve", "pass", "take", "choose")
 VERBS = (*ACTIONS, "pay", "return")
-CARD_WORDS = ("place", "deck", "level", "row", "reserved", "points", "price_rank")
-PIECES = ("colour", "odd_colour", "initial", "noble", "all", *CARD_WORDS)
+CARD_WORDS = ("place", "deck", "level", "row", "reserved", "points", "rank")
+PIECES = ("colour", "odd_colour", "initial", "noble", "all", "same", *CARD_WORDS)
 
 _MARKS = {"?": "question", "¿": "question", "؟": "question", ":": "colon", "×": "times"}
-_MARKS |= dict.fromkeys(",;/+&|()[]–—-、=", "comma")
+_MARKS |= dict.fromkeys(",;/+&|()[]–—、=", "comma")
 _SMILEY = re.compile(r"(?<!\w)[:;]-?[DPp](?!\w)|[:;]-?[()]|<3")
 _PLACE = re.compile(r"[0-9][a-f]|[a-dr][0-9]|#[0-9]{1,2}")
+_HYPHEN = re.compile(r"(?<=\w)-\w")
 _LONGEST_WORD = 24
 
 
@@ -37,11 +38,15 @@ class Word(Struct, frozen=True):
 
     @property
     def is_unknown(self) -> bool:
-        return not self.classes.keys() - {"request", "unit", "open", "idiom", "give"}
+        return not self.classes.keys() - {"request", "unit", "open", "idiom", "give", "purpose"}
 
 
 def any_has(words: Sequence[Word], *classes: str) -> bool:
     return any(word.has(*classes) for word in words)
+
+
+def value_of(words: Sequence[Word], word_class: str) -> str:
+    return next((word.classes[word_class] for word in words if word.has(word_class)), "")
 
 
 def words_of(text: str, vocabulary: Vocabulary) -> list[Word]:
@@ -51,7 +56,9 @@ def words_of(text: str, vocabulary: Vocabulary) -> list[Word]:
     index = 0
     while index < len(parts):
         size, found = _next_words(parts[index : index + 2], keys[index : index + vocabulary.longest], vocabulary)
-        words += [replace(word, is_capital=parts[index][0].istitle()) for word in found]
+        # The hyphen of 'three-point' parts nothing.
+        if not (_HYPHEN.match(parts[index].string, parts[index].start()) and any_has(words[-1:], "number", "level")):
+            words += [replace(word, is_capital=parts[index][0].istitle()) for word in found]
         index += size
     named = {word.classes["colour"] for word in words if word.has("colour") and not word.has("symbol")}
     # A symbol beside its colour's name only illustrates it.
@@ -68,9 +75,8 @@ def _next_words(parts: list[re.Match[str]], keys: Key, vocabulary: Vocabulary) -
             return 2, [Word(pair, {"noble": pair})]
         if _PLACE.fullmatch(pair):
             place = pair[::-1] if text in "abcd" else pair
-            return 2, [
-                Word(pair, {"place": place}, slip=_apart(*_known(keys[:1], vocabulary), *_known(keys[1:2], vocabulary)))
-            ]
+            apart = _apart(*_known(keys[:1], vocabulary), *_known(keys[1:2], vocabulary))
+            return 2, [Word(pair, {"place": place}, slip=apart)]
     for size in range(len(keys), 0, -1):
         key = keys[:size]
         if key in vocabulary.abbreviations:
@@ -135,15 +141,14 @@ def _run_together(text: str, vocabulary: Vocabulary) -> list[str]:
 
 
 def with_places(words: list[Word]) -> Iterator[Word]:
-    """'2 b' and '2-b' are one word."""
+    """'2 b' is one word."""
     index = 0
     while index < len(words):
         word = words[index]
-        at = index + 1 + (index + 1 < len(words) and words[index + 1].text == "-")
-        letter, after = words[at : at + 1], words[at + 1 : at + 2]
+        letter, after = words[index + 1 : index + 2], words[index + 2 : index + 3]
         is_article = any(each.is_unknown or each.has("colour", "card", "number") for each in after)
         if word.classes.get("number") in ("1", "2", "3") and any_has(letter, "slot") and not is_article:
             place = word.classes["number"] + letter[0].classes["slot"]
-            word, index = Word(place, {"place": place}, slip=_apart(word, letter[0])), at
+            word, index = Word(place, {"place": place}, slip=_apart(word, letter[0])), index + 1
         yield word
         index += 1
