@@ -61,9 +61,9 @@ def describe_card(all_words: Sequence[Word]) -> Description:
             found.is_guess |= after.has("line") and ordinal != 2
         elif word.has("top") and (third.has("number") or not after.has("level")) and not after.has(*_NO_DECK):
             found.is_deck = True
-        elif word.has("row") and not (word.has("top") and third.has("number")):
+        elif word.has("row") and not (word.has("top") and third.has("number") and not after.has("side")):
             (found.columns if is_reserved and not after.has("level") else found.levels).add(int(word.classes["row"]))
-            found.is_guess |= not after.has("level", "side")
+            found.is_guess |= not after.has("level", "side", "deck")
     if not found.places and (side := value_of(words, "side")):
         found.columns = {-column if side == "right" else column for column in found.columns or {1}}
     if not any_has(words, "cost") and (found.places or colours_in(found.amounts).gold):

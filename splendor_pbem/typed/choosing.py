@@ -85,13 +85,13 @@ def find_plan(clauses: Sequence[Clause], position: Position) -> tuple[Move, ...]
 
 
 def is_attempt(clause: Clause) -> bool:
-    is_footer = clause.sentence.is_small_print and clause.unknown
     is_specific = clause.has(*VERBS, "colour", "odd_colour", "initial", "place", "level") or not clause.unknown
     is_vague = clause.classes & set(PIECES) == {"all"} and (
-        bool(clause.unknown) or not (clause.verb or clause.has("each"))
+        bool(clause.unknown) or not (clause.verb or clause.has("each", "token"))
     )
     is_signature = clause.is_name and clause.unknown and not any(word.slip and word.is_unknown for word in clause.words)
-    return clause.is_about_pieces and is_specific and not (is_footer or is_vague or is_signature)
+    is_other = is_vague or is_signature or (clause.sentence.is_small_print and clause.unknown)
+    return clause.is_about_pieces and is_specific and not is_other
 
 
 def _move_of(clause: Clause, position: Position) -> Move | None:
@@ -147,10 +147,11 @@ def _needs_quiet(used: list[Clause], clauses: list[Clause], *, is_answer: bool) 
     chat = [clause for clause in clauses if clause.is_chat and clause not in used]
     is_conclusion = any_has(main.sentence.words[-1:], "and") and main.has("number")
     if main.verb or is_conclusion or any_has(main.sentence.words, "please", "token", "move"):
+        is_asked = main.has("please") and not main.verb and not any(each.link.has("and") for each in chat)
+        chat = [each for each in chat if not is_asked or each in clauses[: clauses.index(main)]]
         return any(clause.sentence is main.sentence for clause in chat) and not main.link.has("so", "but", "colon")
     names = [each for each in clauses if each.unknown and each.is_name and not each.has("device")]
-    is_exclaimed = main.sentence.text.endswith(("!", "！"))
-    chat += [each for each in names if is_exclaimed or each.unknown > 2]
+    chat += [each for each in names if main.sentence.text.endswith(("!", "！")) or each.unknown > 2]
     return bool(chat) or (not is_answer and main.is_inferred)
 
 

@@ -30,7 +30,8 @@ KNOWN = sorted(" ".join(key) for key in vocabulary_of("en").classes)
 
 
 def assert_consistent(reading):
-    assert [reading.move, reading.proposal, reading.request, reading.fault].count(None) >= 3
+    request = None if reading.move and reading.request and reading.request.days else reading.request
+    assert [reading.move, reading.proposal, request, reading.fault].count(None) >= 3
     assert reading.move or reading.proposal or reading.request or reading.fault or reading.remarks
     assert len(reading.understood) <= 200
     assert reading.fault is None or reading.fault.code in sentences()

@@ -137,6 +137,22 @@ def test_a_plan_is_read_whole_or_not_at_all(text):
     assert reading.fault
 
 
+@pytest.mark.parametrize(
+    ("beside", "request_"),
+    [
+        (". I'm away for 2 weeks", Request("holiday", days=14)),
+        ("\nholiday 10 days", Request("holiday", days=10)),
+        (", and I am on vacation for 3 days", Request("holiday", days=3)),
+        (". I was away for 2 weeks", None),
+        (". I'm on holiday", None),
+        ("\nstatus\nrules", None),
+    ],
+)
+def test_only_a_holiday_with_its_length_goes_with_a_move(beside, request_):
+    reading = read_typed(f"take 2 blue{beside}", POSITION)
+    assert (reading.move, reading.request) == (read_move("take 2 blue", POSITION), request_)
+
+
 def test_a_new_game_has_the_addresses_in_the_text():
     reading = read_typed("new game with bo@example.org and cy.green@example.com.", None)
     assert reading.request == Request("new-game", addresses="bo@example.org,cy.green@example.com")
