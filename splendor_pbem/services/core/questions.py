@@ -22,7 +22,7 @@ WITH_LINK = ("resign", "end-game", "holiday", "allow")
 
 
 class Question(Struct, frozen=True, omit_defaults=True):
-    #: One of those above, or "new-game", "start-game" or "withdraw".
+    #: One of those above, or "plan", "new-game", "start-game" or "withdraw".
     action: str
     #: The seat that it is about, and the number of the key to the turn in which it was asked.
     seat: int | None = None
@@ -33,6 +33,7 @@ class Question(Struct, frozen=True, omit_defaults=True):
     #: To be said with the move.
     remark: str = ""
     invitees: tuple[Entrant, ...] = ()
+    steps: tuple[dict[str, Any], ...] = ()
 
 
 def at_seat(question: Question, seat: Seat) -> Question:
