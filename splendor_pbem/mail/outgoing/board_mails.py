@@ -7,13 +7,13 @@ from markupsafe import escape
 from msgspec.structs import replace
 
 from splendor_pbem.board.describe import Board, describe
-from splendor_pbem.board.examples import example_moves
+from splendor_pbem.board.offers import card_spots, offers
 from splendor_pbem.board.scene import Scene
 from splendor_pbem.board.story import Story
 from splendor_pbem.i18n import Language, coded
 from splendor_pbem.mail.outgoing.links import Links
 from splendor_pbem.mail.outgoing.rendering import Content, render_mail
-from splendor_pbem.rules import write_move
+from splendor_pbem.rules import PASS, with_defaults, write_move
 
 # What table talk may add to a mail that must stay under 60 kB.
 _TALK_BYTES = 2500
@@ -23,12 +23,16 @@ _LEFT_TO_RIGHT_MARK = "\u200e"
 def turn_mail(
     scene: Scene, links: Links, language: Language, occasion: str = "turn", by: int = 0, frame: str = "layout"
 ) -> Content:
-    """The whole board, with a link for every legal action.
+    """The news, a few moves, and the whole board with a link for every legal action.
 
     `occasion` is "turn", "restored", "undone", "reminder", "nudge" (`by` that seat), "last-call", or "board" for a
     player who is waiting. With the `frame` "section", it is a part of another mail.
     """
     board, position = _describe_for_mail(scene, language), scene.view.position
+    offered, example = offers(board), ""
+    # A reply to a mail with several games must name one, so that mail gives its own example.
+    if links.takes_replies and board.can_move and frame == "layout":
+        example = write_move(with_defaults(position, offered[0].action.move if offered else PASS), position)
     return render_mail(
         "turn",
         "heads/turn",
@@ -39,7 +43,9 @@ def turn_mail(
         frame=frame,
         name=board.players[by].name,
         biggest_news=max(board.news, key=_importance, default=None),
-        example=write_move(example_moves(position)[0], position) if links.takes_replies and board.can_move else "",
+        offers=offered,
+        buys=[spot for spot in card_spots(board) if spot.buy],
+        example=example,
     )
 
 

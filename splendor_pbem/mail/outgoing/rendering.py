@@ -1,6 +1,7 @@
 """Rendering the mail templates. It needs no Flask context, so any worker can call it."""
 
 import re
+import textwrap
 from functools import cache, lru_cache
 from typing import Any
 
@@ -9,7 +10,7 @@ from jinja2.ext import Extension
 from jinja2.runtime import Macro
 from msgspec import Struct
 
-from splendor_pbem.board.pieces import card_in_full, taken_in_words
+from splendor_pbem.board.pieces import taken_in_words
 from splendor_pbem.board.symbols import SYMBOLS
 from splendor_pbem.i18n import Language, Text, _, paragraph
 from splendor_pbem.i18n.jinja import translated
@@ -22,7 +23,9 @@ from splendor_pbem.text import one_line
 FIRST_LINE = "Splendor by email"
 
 # The macros of these templates become cached filters, since a board repeats them hundreds of times.
-_CACHED_TEMPLATES = ("gems.html", "labels.txt")
+# A later one may use the filters of an earlier one.
+_CACHED_TEMPLATES = ("labels.txt", "gems.html")
+_COLUMNS = 72
 
 
 class Content(Struct, frozen=True):
@@ -55,6 +58,12 @@ def _by_colour(gems: Gems) -> list[Gems]:
     return [Gems.of([colour] * count) for colour, count in gems.items()]
 
 
+def _wrapped(text: str) -> str:
+    if len(text) <= _COLUMNS:
+        return text
+    return textwrap.fill(text, _COLUMNS, break_long_words=False, break_on_hyphens=False)
+
+
 @cache
 def _environment(language: Language) -> Environment:
     base = Environment(
@@ -69,9 +78,10 @@ def _environment(language: Language) -> Environment:
     environment.globals.update(
         FIRST_LINE=FIRST_LINE, SYMBOLS=SYMBOLS, Colour=Colour, RESERVE_LIMIT=RESERVE_LIMIT, TOKEN_LIMIT=TOKEN_LIMIT
     )
-    environment.globals.update(Gems=Gems, paragraph=paragraph, card_in_full=card_in_full, taken_in_words=taken_in_words)
+    environment.globals.update(Gems=Gems, paragraph=paragraph, taken_in_words=taken_in_words, COLUMNS=_COLUMNS)
     cached, filters = lru_cache(maxsize=2048), environment.filters
-    filters.update(by_colour=_by_colour, colours=cached(lambda gems: len(gems.items())), in_words=cached(language.show))
+    filters.update(by_colour=_by_colour, colours=cached(lambda gems: len(gems.items())))
+    filters.update(wrapped=lambda text: _wrapped(language.show(text)))
     for template in _CACHED_TEMPLATES:
         exported = vars(environment.get_template(template).module)
         filters.update({name: cached(macro) for name, macro in exported.items() if isinstance(macro, Macro)})
