@@ -1,4 +1,4 @@
-"""The few moves that a turn email puts first. They are chosen by arithmetic: a search would cost too much a mail."""
+"""The few moves that a turn email puts first. They are chosen by arithmetic: a search would make each mail too slow."""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -32,8 +32,10 @@ def offers(board: Board) -> list[Offer]:
     if not board.can_move or board.viewer is None:
         return []
     spots = card_spots(board)
-    buys = [Offer(spot.buy, spot) for spot in sorted(spots, key=_buy_order) if spot.buy][:_MOST_BUYS]
-    takes = list(islice(_useful_takes(board.takes, spots, board.viewer.hand), _MOST_OFFERS - len(buys)))
+    # In the final round, no turn follows in which to spend what is taken.
+    most_buys, targets = (_MOST_OFFERS - 1, []) if board.final_round else (_MOST_BUYS, spots)
+    buys = [Offer(spot.buy, spot) for spot in sorted(spots, key=_buy_order) if spot.buy][:most_buys]
+    takes = list(islice(_useful_takes(board.takes, targets, board.viewer.hand), _MOST_OFFERS - len(buys)))
     if chosen := buys + (takes or [Offer(action) for action in board.takes[:1]]):
         return chosen
     return [Offer(spot.reserve, spot) for spot in sorted(spots, key=lambda spot: spot.short) if spot.reserve][:1]

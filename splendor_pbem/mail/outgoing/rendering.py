@@ -3,6 +3,7 @@
 import re
 import textwrap
 from functools import cache, lru_cache
+from itertools import starmap
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, select_autoescape
@@ -12,7 +13,7 @@ from msgspec import Struct
 
 from splendor_pbem.board.pieces import taken_in_words
 from splendor_pbem.board.symbols import SYMBOLS
-from splendor_pbem.i18n import Language, Text, _, paragraph
+from splendor_pbem.i18n import Language, Series, Text, _, paragraph
 from splendor_pbem.i18n.jinja import translated
 from splendor_pbem.resources import TEMPLATES
 from splendor_pbem.rules import Colour, Gems
@@ -24,7 +25,7 @@ FIRST_LINE = "Splendor by email"
 
 # The macros of these templates become cached filters, since a board repeats them hundreds of times.
 # A later one may use the filters of an earlier one.
-_CACHED_TEMPLATES = ("labels.txt", "gems.html")
+_CACHED_TEMPLATES = ("labels.txt", "lines.txt", "gems.html")
 _COLUMNS = 72
 
 
@@ -54,10 +55,6 @@ class _Unindented(Extension):
         return re.sub(r"(?m)^ +", "", source)
 
 
-def _by_colour(gems: Gems) -> list[Gems]:
-    return [Gems.of([colour] * count) for colour, count in gems.items()]
-
-
 def _wrapped(text: str) -> str:
     if len(text) <= _COLUMNS:
         return text
@@ -80,8 +77,12 @@ def _environment(language: Language) -> Environment:
     )
     environment.globals.update(Gems=Gems, paragraph=paragraph, taken_in_words=taken_in_words, COLUMNS=_COLUMNS)
     cached, filters = lru_cache(maxsize=2048), environment.filters
-    filters.update(by_colour=_by_colour, colours=cached(lambda gems: len(gems.items())))
-    filters.update(wrapped=lambda text: _wrapped(language.show(text)))
+    amount = cached(lambda colour, count: language.show(Gems.of([colour] * count)))
+    filters.update(
+        amounts=cached(lambda gems: language.show(Series(tuple(starmap(amount, gems.items())), "commas"))),
+        colours=cached(lambda gems: len(gems.items())),
+        wrapped=lambda text: _wrapped(language.show(text)),
+    )
     for template in _CACHED_TEMPLATES:
         exported = vars(environment.get_template(template).module)
         filters.update({name: cached(macro) for name, macro in exported.items() if isinstance(macro, Macro)})

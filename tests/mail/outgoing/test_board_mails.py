@@ -4,6 +4,7 @@ from html.parser import HTMLParser
 import pytest
 from msgspec import structs
 from msgspec.structs import replace
+from selectolax.lexbor import LexborHTMLParser
 
 from splendor_pbem.board.scene import Absence, SeatRemark
 from splendor_pbem.i18n import ENGLISH
@@ -91,11 +92,11 @@ def fullest_mail(own_reserves, own_cards):
 
 
 @pytest.mark.parametrize("players", [2, 3, 4])
-def test_both_parts_link_every_legal_action_once_and_no_other(players):
+def test_both_parts_link_every_legal_action_and_no_other(players):
     for table in tables_by_turn(a_log(players, seed=players))[:-1]:
         mail, legal = mail_for(table), sorted(map(action_name, legal_actions(table.position)))
 
-        assert linked_actions(mail.html) == legal
+        assert set(linked_actions(mail.html)) == set(legal)
         assert linked_actions(mail.text) == legal
 
 
@@ -110,8 +111,8 @@ def test_a_player_who_cannot_move_is_offered_a_pass():
 def test_the_fullest_board_leaves_room_under_60_kb(own_reserves, own_cards):
     mail = fullest_mail(own_reserves, own_cards)
 
-    assert sum(action.startswith("take") for action in linked_actions(mail.html)) == 15
-    assert len(mail.html.encode()) < 53_000
+    assert sum(action.startswith("take") for action in set(linked_actions(mail.html))) == 15
+    assert len(mail.html.encode()) < 50_000
 
 
 def test_the_fullest_board_with_talk_hints_a_clock_and_every_label_is_under_60_kb():
@@ -156,7 +157,7 @@ def test_the_subject_tells_the_biggest_news_and_the_preview_tells_it_all():
     mail = mail_for(structs.replace(a_table(3, turn=3), recent=recent))
 
     assert mail.subject == f"Your turn in Friday Gems (turn 3): Ada bought a 5-point {card.bonus} card"
-    assert f"from 3A. The card costs {card.cost}." in mail.text
+    assert "card from 3A.\nBo took 2 red." in mail.text
     assert Page(mail.html).lines[0] == f"Ada bought a 5-point {card.bonus} card from 3A. Bo took 2 red."
 
 
@@ -193,20 +194,71 @@ def test_a_buy_says_when_it_spends_gold_and_a_shortage_says_of_what():
 
     mail = mail_for(table)
 
-    assert Page(mail.html).links[f"{LINKS.board}/buy-{cheap.id}"] == "Buy 1A uses 1 gold"
-    assert "Buy 1A for 2 red and 1 gold" in mail.text
-    assert "Need 3 4 red, minus 1 gold" in Page(mail.html).text
-    assert "You need 3 more tokens: 4 red, minus 1 gold" in mail.text
+    assert Page(mail.html).links[f"{LINKS.board}/buy-{cheap.id}"].endswith("for 2 red, 1 gold Buy 1A uses 1 gold")
+    assert "Buy 1A for 2 red, 1 gold" in mail.text
+    assert "3 short ▲ red" in Page(mail.html).text
+    assert "6 red - 3 short (red)" in mail.text
+    assert "You can buy 1A." in Page(mail.html).lines[0]
     assert "1B is empty" in mail.html
 
 
 def test_a_take_that_forces_a_return_says_so():
     mail = mail_for(a_table(hands=[Hand(Gems(2, 2, 2, 2))]))
-    labels = Page(mail.html).links
 
-    assert labels[f"{LINKS.board}/take-white-blue-red"].endswith("white blue red then return 1")
-    assert labels[f"{LINKS.board}/take-red-red"].endswith("2 red")
-    assert "Take white, blue and red, then return 1:" in mail.text
+    assert 'aria-label="Take white, blue and red, return 1"' in mail.html
+    assert 'aria-label="Take 2 red"' in mail.html
+    assert "Over 10 tokens, you choose which to return." in mail.html
+    assert "Take white, blue and red, return 1:" in mail.text
+
+
+def test_a_shortage_of_several_colours_counts_the_gold():
+    card = next(card for card in CARDS.values() if card.cost == Gems(red=5, black=3))
+
+    mail = mail_for(a_table(hands=[Hand(Gems(red=2, gold=1))], market=(card, *[None] * 11)))
+
+    assert "5 short 3▲ 3✚ \u22121★" in Page(mail.html).text
+    assert "5 short (3 red, 3 black, minus 1 gold)" in mail.text
+
+
+@pytest.mark.parametrize("players", [2, 4])
+def test_the_text_part_is_a_board_in_72_columns_with_its_links_after_it(players):
+    for table in tables_by_turn(a_log(players))[:-1:3]:
+        scene = replace(scene_of(table, table.mover), wants_hints=True, talk=(SeatRemark(0, "well done " * 20, NOON),))
+
+        board, links = turn_mail(scene, LINKS, ENGLISH).text.split("\nLINKS")
+
+        assert [line for line in board.splitlines() if len(line) > 72] == []
+        assert len(re.findall(r"(?m)^[123][A-D] ", board)) >= 12
+        assert BASE_URL not in board
+        assert linked_actions(links)
+
+
+def test_no_gem_is_told_by_its_colour_or_its_corners_alone():
+    hand = Hand(Gems(white=1, red=2), Gems(white=2, black=3))
+    tree = LexborHTMLParser(mail_for(a_table(hands=[hand])).html)
+    paints = {"#e6e3ec": "◇", "#1c5cc4": "●", "#147a48": "■", "#c22836": "▲", "#34303c": "✚"}
+
+    for paint, shape in paints.items():
+        # A count stands in its colour's column.
+        painted = [node for node in tree.css(f'[style*="{paint}"]') if node.parent.attributes.get("class") != "count"]
+        assert painted
+        assert all(shape in node.text() for node in painted)
+    assert [cell.text() for cell in tree.css(".lit .count")] == ["2+1", "·", "·", "+2", "3", "·"]
+
+
+def test_a_waiting_player_is_told_the_last_move_and_offered_none():
+    mail = turn_mail(a_scene(turns=1, seat=0), LINKS, ENGLISH, "board")
+
+    assert Page(mail.html).lines[0].startswith("You ")
+    assert linked_actions(mail.html + mail.text) == []
+    assert "YOUR MOVE" not in mail.text
+
+
+def test_a_section_has_no_example_since_a_reply_would_not_name_its_game():
+    links = replace(LINKS, takes_replies=True)
+
+    assert "for example" in turn_mail(a_scene(), links, ENGLISH).text
+    assert "for example" not in turn_mail(a_scene(), links, ENGLISH, frame="section").text
 
 
 def test_no_amount_can_be_read_as_a_slot():
@@ -257,7 +309,7 @@ def test_names_stay_text(compose, turns):
 
     page = Page(mail.html)
     assert not page.tags & {"img", "script", "svg"}
-    assert all(name in page.text and name in mail.text for name in names)
+    assert all(name in page.text and name in " ".join(mail.text.split()) for name in names)
     assert "<svg> Bcc: x" in mail.subject
 
 
@@ -267,12 +319,13 @@ def test_a_right_to_left_name_is_fenced_off_from_the_numbers_beside_it():
     assert "\u200eדנה\u200e: 0 points" in mail.text
 
 
-def test_the_game_over_mail_gives_the_standings_and_links_the_replay():
+def test_the_game_over_mail_gives_the_standings_and_leads_to_the_review():
     scene = a_scene(3, turns=1000, seat=0)
     result = scene.view.ending.result
 
-    mail = game_over_mail(scene, LINKS, ENGLISH)
+    mail = game_over_mail(scene, replace(LINKS, review=f"{GAME_URL}/review"), ENGLISH)
 
+    assert next(iter(Page(mail.html).links)) == re.search(r"https://\S+", mail.text)[0] == f"{GAME_URL}/review"
     for name, place, points in zip(("Ada (you)", "Bo", "Cy"), result.places, result.points, strict=True):
         assert f"{place}. {name}: {points} point" in mail.text
     assert f"1st {scene.names[result.winners[0]]}" in Page(mail.html).text
