@@ -8,6 +8,7 @@ from msgspec import Struct
 from splendor_pbem.board.describe import Board
 from splendor_pbem.board.pieces import Action, CardSpot
 from splendor_pbem.rules import Hand
+from splendor_pbem.rules.gems import NO_GEMS
 from splendor_pbem.rules.position import TOKEN_LIMIT
 
 _MOST_OFFERS = 4
@@ -57,13 +58,16 @@ def _useful_takes(takes: tuple[Action, ...], spots: list[CardSpot], hand: Hand) 
     helps = {count: [[min(count, lack) for lack in column] for column in by_colour] for count in (1, 2)}
     ranked = []
     for take, action in enumerate(takes if wanted else ()):
-        columns = [helps[count][colour] for colour, count in enumerate(action.move.take or ()) if count]
+        gems = action.move.take or NO_GEMS
+        columns = [helps[count][colour] for colour, count in enumerate(gems) if count]
         gains = list(map(min, map(sum, zip(*columns, strict=True)), most_gains))
+        tie_break = -sum(gains), -gems.total
         for target, gain in enumerate(gains):
             if gain:
                 spot, card, _ = wanted[target]
                 short = spot.short - gain
-                ranked.append((2 * short - card.points + action.returns, -gain, -sum(gains), take, target, short))
+                distance = 2 * short - card.points + action.returns
+                ranked.append((distance, -gain, *tie_break, take, target, short))
     used_takes, used_targets = set(), set()
     for *_order, take, target, short in sorted(ranked):
         if take not in used_takes and target not in used_targets:

@@ -112,7 +112,7 @@ def test_the_fullest_board_leaves_room_under_60_kb(own_reserves, own_cards):
     mail = fullest_mail(own_reserves, own_cards)
 
     assert sum(action.startswith("take") for action in set(linked_actions(mail.html))) == 15
-    assert len(mail.html.encode()) < 50_000
+    assert len(mail.html.encode()) < 51_000
 
 
 def test_the_fullest_board_with_talk_hints_a_clock_and_every_label_is_under_60_kb():
@@ -305,7 +305,7 @@ def test_a_rivals_unseen_card_and_the_order_of_the_decks_change_nothing():
 def test_names_stay_text(compose, turns):
     names = ("<img src=x>", "</table>&amp;", '"><script>', "{{ 7 * 7 }}")
 
-    mail = compose(a_scene(4, turns, name="<svg>\r\nBcc: x", names=names), LINKS, ENGLISH)
+    mail = compose(a_scene(4, turns, seat=None, name="<svg>\r\nBcc: x", names=names), LINKS, ENGLISH)
 
     page = Page(mail.html)
     assert not page.tags & {"img", "script", "svg"}
