@@ -30,7 +30,7 @@ def test_without_a_reply_address_mail_does_not_ask_for_replies(make_club):
 
     mail = club.turn_mail(club.new_game())
 
-    assert (mail["Reply-To"], "just reply" in mail.text) == (None, False)
+    assert (mail["Reply-To"], "for example" in mail.text) == (None, False)
 
 
 def test_a_move_gets_a_threaded_receipt_and_only_what_follows_say_is_shown(any_club):
