@@ -1,5 +1,7 @@
 """The board, described once for every template."""
 
+from itertools import takewhile
+
 from msgspec import Struct
 
 from splendor_pbem.board.deadlines import deadline_in_words, labels_for
@@ -88,6 +90,13 @@ class Board(Struct, frozen=True):
     def short_deadline(self) -> Text | None:
         """With no full stop, for a subject or a label."""
         return self.deadline and coded(f"{self.deadline.code}_short", **self.deadline.values)
+
+    @property
+    def new_talk(self) -> int:
+        """How many remarks the others have made since the viewer's own last move or remark."""
+        scene = self.scene
+        latest = takewhile(lambda remark: remark.seat != scene.view.seat, reversed(scene.talk))
+        return sum(not self.own_last or remark.at >= self.own_last.played.at for remark in latest)
 
     @property
     def standings(self) -> list[PlayerSummary]:

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from splendor_pbem.board.pieces import Action, NobleSpot, action_for, action_in_words, card_in_words
 from splendor_pbem.i18n import Capitalised, Text, coded
-from splendor_pbem.rules import GOAL, Card, Gems, Hand, Move, Position, apply, checked, payments, visitors
+from splendor_pbem.rules import GOAL, Card, Gems, Hand, Move, Position, apply, checked, legal_actions, payments, visitors
 from splendor_pbem.rules.choices import ranked_returns, with_defaults
 from splendor_pbem.rules.judge import MissingChoice
 from splendor_pbem.rules.moves import gain
@@ -40,6 +40,13 @@ class Preview(Struct, frozen=True):
     payments: tuple[Option, ...]
     returns: tuple[Option, ...]
     nobles: tuple[NobleSpot, ...]
+    #: The buy and the reserve of this card, if both are legal.
+    card_actions: tuple[Action, ...]
+
+    @property
+    def in_hand(self) -> Hand:
+        """What the choices are made from: with tokens to return, those just taken count."""
+        return self.before._replace(tokens=self.after.tokens + self.move.returned) if self.move.returned else self.before
 
 
 def preview(position: Position, wanted: Move) -> Preview:
@@ -64,6 +71,7 @@ def preview(position: Position, wanted: Move) -> Preview:
         payments=_options(payments(move.buy, position.hand), move.pay) if move.buy else (),
         returns=_options(ranked_returns(position, move), move.returned),
         nobles=tuple(NobleSpot(position.noble_place(noble), noble, None) for noble in willing if len(willing) > 1),
+        card_actions=_card_actions(position, move.buy or move.reserve),
     )
 
 
@@ -71,6 +79,13 @@ def choice_fields(move: Move) -> dict[str, str]:
     """The move's choices, as its confirm page takes them."""
     fields = {name: write_gems(gems) for name, gems in (("pay", move.pay), ("return", move.returned)) if gems}
     return fields | ({"noble": f"#{move.noble.id}"} if move.noble else {})
+
+
+def _card_actions(position: Position, card: Card | None) -> tuple[Action, ...]:
+    both = (Move(buy=card), Move(reserve=card))
+    if card is None or not set(both) <= set(legal_actions(position)):
+        return ()
+    return tuple(action_for(position, each) for each in both)
 
 
 def _options(ways: list[Gems], chosen: Gems | None) -> tuple[Option, ...]:

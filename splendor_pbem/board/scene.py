@@ -36,7 +36,7 @@ class Scene(Struct, frozen=True):
     view: View
     #: The viewer holds the right to play this turn.
     can_move: bool = False
-    #: Every turn of the game. Pages get it; mails do without, so that their cost doesn't grow with the game.
+    #: Every turn of the game. The board and most mails do without, so that their cost doesn't grow with the game.
     history: tuple[Played, ...] = ()
     #: The viewer's time zone.
     zone: tzinfo = UTC

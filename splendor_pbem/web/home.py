@@ -6,7 +6,7 @@ from flask.typing import ResponseReturnValue
 from splendor_pbem.board.describe import describe
 from splendor_pbem.i18n import _, ngettext
 from splendor_pbem.services.accounts import dashboard, preferences
-from splendor_pbem.web.context import now, organiser, signed_in, visitor
+from splendor_pbem.web.context import current_settings, now, organiser, signed_in, visitor
 from splendor_pbem.web.templating import flash_success, go_to, render
 
 pages = Blueprint("home", __name__)
@@ -41,4 +41,4 @@ def mail_my_turns() -> ResponseReturnValue:
 
 @pages.get("/rules")
 def rules() -> str:
-    return render("rules")
+    return render("rules", reply_address=current_settings().reply_address)

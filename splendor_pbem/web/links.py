@@ -50,7 +50,7 @@ def mail_fresh_link(token: str) -> ResponseReturnValue:
 @pages.post("/table/type")
 def typed(token: str) -> ResponseReturnValue:
     """A move typed on the board leads to its confirm page, also one that is only likely."""
-    scene = boards.linked_scene(token, now(), with_history=False).scene
+    scene = boards.linked_scene(token, now()).scene
     if not scene.can_move:
         return _too_late(token)
     found = read_typed(posted("move"), scene.view.position)
@@ -66,7 +66,7 @@ def typed(token: str) -> ResponseReturnValue:
 
 @pages.get("/<action>")
 def confirm(token: str, action: str, error: Text | None = None) -> ResponseReturnValue:
-    scene = boards.linked_scene(token, now(), with_history=False).scene
+    scene = boards.linked_scene(token, now()).scene
     if not scene.can_move:
         return _too_late(token)
     try:
@@ -132,7 +132,7 @@ def _why_no_move(linked: LinkedScene) -> Text | None:
 
 
 def _too_late(token: str) -> ResponseReturnValue:
-    linked = boards.linked_scene(token, now())
+    linked = boards.linked_scene(token, now(), with_history=True)
     if linked.is_undone and not linked.scene.view.ending:
         cause: Text = _("This link is from before a move was taken back, so it changed nothing.")
     elif 0 < linked.turn < linked.scene.view.position.turn:

@@ -4,13 +4,14 @@ from collections.abc import Callable
 from datetime import datetime
 from typing import Any
 
-from flask import Blueprint, request
+from flask import Blueprint, flash, request
 from flask.typing import ResponseReturnValue
 
 from splendor_pbem.i18n import Text, _
 from splendor_pbem.refusals import Refusal
 from splendor_pbem.services.accounts import sign_in
 from splendor_pbem.services.core.actors import Actor, KeyHolder, Member
+from splendor_pbem.services.core.remarks import REMARK_LIMIT
 from splendor_pbem.services.play import moves, table_actions
 from splendor_pbem.web import links
 from splendor_pbem.web.context import csrf, now, posted, signed_in
@@ -73,11 +74,15 @@ csrf.exempt(undo_by_link)
 
 
 def _say(actor: Actor, moment: datetime) -> None:
+    if isinstance(actor, Member) and "notes" in request.form and posted("notes") != posted("was"):
+        table_actions.save_notes(actor, posted("notes"))
     table_actions.say(actor, posted("say"), moment)
 
 
 def _save_notes(member: Member, moment: datetime) -> None:
     table_actions.save_notes(member, posted("notes"))
+    if unsent := posted("say"):
+        flash(unsent[:REMARK_LIMIT], "unsent")
 
 
 def _resign(member: Member, moment: datetime) -> None:

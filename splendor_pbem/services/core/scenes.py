@@ -42,6 +42,12 @@ def scene_for(game: Game, table: Table, seat: int | None, now: datetime, *, can_
     )
 
 
+def scene_with_talk(session: Session, game: Game, seat: int | None, now: datetime, *, can_move: bool = False) -> Scene:
+    """For the board page. It reads no log, so it costs the same at any turn."""
+    scene = scene_for(game, game_log.load_table(session, game), seat, now, can_move=can_move)
+    return scene if seat is None else replace(scene, talk=latest_remarks(session, game))
+
+
 def scene_with_history(
     session: Session, game: Game, seat: int | None, now: datetime, *, can_move: bool = False
 ) -> Scene:

@@ -47,8 +47,8 @@ def game_for(game_id: str, player_id: int | None, now: datetime) -> GamePage | L
         if not game.sequence:
             return lobby_for(game, player_id, signed_in=True)
         if (seat := seat_of(game, player_id)) is None:
-            return GamePage(scenes.scene_with_history(session, game, None, now))
-        scene = scenes.scene_with_history(session, game, seat.number, now, can_move=True)
+            return GamePage(scenes.scene_with_talk(session, game, None, now))
+        scene = scenes.scene_with_talk(session, game, seat.number, now, can_move=True)
         return GamePage(
             scene,
             move_key=key_for(seat, game.turn),
@@ -71,16 +71,12 @@ def game_version(game_id: str) -> str:
         return version_of(find_game(session, game_id))
 
 
-def linked_scene(token: str, now: datetime, *, with_history: bool = True) -> LinkedScene:
+def linked_scene(token: str, now: datetime, *, with_history: bool = False) -> LinkedScene:
     with reading() as session:
         game, seat, turn, is_undone = keyed = find_keyed_seat(session, token, Purpose.MOVE)
         viewer = seat.number if keyed.is_current else None
-        if with_history:
-            scene = scenes.scene_with_history(session, game, viewer, now, can_move=keyed.is_for_this_turn)
-        else:
-            scene = scenes.scene_for(
-                game, game_log.load_table(session, game), viewer, now, can_move=keyed.is_for_this_turn
-            )
+        load = scenes.scene_with_history if with_history else scenes.scene_with_talk
+        scene = load(session, game, viewer, now, can_move=keyed.is_for_this_turn)
         return LinkedScene(scene, seat.number, turn, seat.player_id, is_undone)
 
 

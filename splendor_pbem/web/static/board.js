@@ -1,6 +1,7 @@
 // Moving by tapping gems and cards. The script has no game rules: a move is legal if the page links to it.
 
 const TIMEOUT_MS = 5000;
+const MARKET_MARGIN_PX = 4;
 
 const main = document.querySelector("main");
 const texts = document.querySelector("#board-texts").dataset;
@@ -12,7 +13,8 @@ let chosen = [];
 let chosenIn;
 /** The confirmation being fetched, which a later tap replaces. */
 let wanted;
-let isPosting = false;
+/** Where the page stood before it scrolled to the market. */
+let scrolledFrom;
 
 function make(tag, properties, ...children) {
   const element = Object.assign(document.createElement(tag), properties);
@@ -41,16 +43,16 @@ function prefixIds(page) {
   }
 }
 
-function actionSwitch(links, current) {
-  const options = links.map((link) => {
-    const label = link.dataset.action.startsWith("buy") ? texts.buy : texts.reserve;
-    const onclick = () => confirmMove(link, links);
-    return button({ className: "button", ariaPressed: String(link === current), onclick }, label);
-  });
-  return make("div", { className: "switch", role: "group", ariaLabel: texts.cardActions }, ...options);
+/** On a phone the dialog covers the lower half, so the cards move to the upper one. */
+function showMarketAbove() {
+  const { top, height } = main.querySelector(".cards").getBoundingClientRect();
+  dialog.style.setProperty("--market-height", `${height + 2 * MARKET_MARGIN_PX}px`);
+  if (dialog.offsetLeft > innerWidth / 2) return;
+  scrolledFrom ??= scrollY;
+  scrollBy(0, top - MARKET_MARGIN_PX);
 }
 
-function showConfirmation(page, link, alternatives) {
+function showConfirmation(page, link) {
   prefixIds(page);
   const form = page.querySelector("form.confirm");
   form.setAttribute("action", link.href);
@@ -61,21 +63,21 @@ function showConfirmation(page, link, alternatives) {
   const cancel = form.querySelector(".confirm-buttons a");
   cancel.replaceWith(button({ className: cancel.className, onclick: () => dialog.close() }, cancel.textContent));
   const title = make("h2", { id: "confirmation-title", tabIndex: -1 }, ...page.querySelector("h1").childNodes);
-  const choice = alternatives.length > 1 ? [actionSwitch(alternatives, link)] : [];
   const wasSwitching = dialog.open;
 
-  dialog.replaceChildren(make("div", {}, title, ...choice, ...page.querySelectorAll(":scope > .warning"), form));
+  dialog.replaceChildren(make("div", {}, title, ...page.querySelectorAll(":scope > :is(.warning, .switch)"), form));
   if (!dialog.open) dialog.showModal();
+  if (form.elements.return) showMarketAbove();
   // Not the button that plays: a held or doubled Enter must not make a move.
-  (wasSwitching ? dialog.querySelector("[aria-pressed=true]") : title).focus();
+  ((wasSwitching && dialog.querySelector("[aria-current]")) || title).focus();
 }
 
-async function confirmMove(link, alternatives = []) {
+async function confirmMove(link) {
   const request = (wanted = fetchConfirmation(link));
   main.ariaBusy = "true";
   try {
     const page = await request;
-    if (request === wanted) showConfirmation(page, link, alternatives);
+    if (request === wanted) showConfirmation(page, link);
   } catch {
     if (request === wanted) location.assign(link.href);
   } finally {
@@ -113,9 +115,9 @@ function choose(colours) {
     pile.ariaPressed = String(chosen.includes(colour));
     pile.disabled = !chosen.includes(colour) && !takesWith([...chosen, colour]).length;
   }
-  const prompt = main.querySelector(".take-prompt");
+  const prompt = main.querySelector(".supply:has(.clear)");
   if (!prompt) return;
-  prompt.querySelector("p").textContent = promptText();
+  prompt.querySelector("[role=status]").textContent = promptText();
   prompt.querySelector(".clear").hidden = !chosen.length;
   // With one colour left in the bank, one of it and two of it can both be legal.
   prompt.querySelector(".primary").hidden = !(completeTake() && takesWith(chosen).length > 1);
@@ -140,40 +142,20 @@ function enhanceBank() {
     const properties = { id: `pile-${colour}`, className: "pile", ariaLabel: label };
     pile.append(button({ ...properties, onclick: () => tapPile(colour) }, ...pile.childNodes));
   }
-  const prompt = make(
-    "div",
-    { className: "take-prompt" },
-    make("p", { role: "status" }),
-    button({ className: "button primary", onclick: () => confirmMove(completeTake()) }, texts.takeOne),
-    button({ className: "button clear", onclick: clearChoice }, texts.clear),
-  );
-  const list = make("details", { className: "all-takes" }, make("summary", {}, texts.allTakes));
-  main.querySelector("#takes").replaceWith(prompt, list);
-  list.append(takes);
-}
-
-// Cards and decks
-
-function enhanceCards() {
-  for (const place of main.querySelectorAll(".slot, .deck")) {
-    const [links, card] = [actionsIn(place), place.querySelector(".card")];
-    if (!links.length) continue;
-    // The links under a card already serve the keyboard, so this adds no stop for Tab.
-    const wrapper = button({ className: "card-button", tabIndex: -1, onclick: () => confirmMove(links[0], links) });
-    card.replaceWith(wrapper);
-    wrapper.append(card);
-  }
+  const takeOne = button({ className: "button primary", onclick: () => confirmMove(completeTake()) }, texts.takeOne);
+  main.querySelector(".take-prompt a").replaceWith(make("p", { role: "status" }), takeOne);
+  main.querySelector(".supply").append(button({ className: "button clear", ariaLabel: texts.clear, onclick: clearChoice }, "×"));
+  takes.closest("details").open = false;
 }
 
 function enhance() {
   const turn = main.querySelector("[data-turn]")?.dataset.turn;
   enhanceBank();
-  enhanceCards();
   choose(turn === chosenIn ? chosen : []);
   chosenIn = turn;
 }
 
-main.addEventListener("click", (event) => {
+document.addEventListener("click", (event) => {
   const link = event.target.closest("a[data-action]");
   if (!link || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
   event.preventDefault();
@@ -182,7 +164,11 @@ main.addEventListener("click", (event) => {
 main.addEventListener("keydown", (event) => event.key === "Escape" && choose([]));
 
 dialog.setAttribute("aria-labelledby", "confirmation-title");
-dialog.addEventListener("close", () => choose([]));
+dialog.addEventListener("close", () => {
+  choose([]);
+  if (scrolledFrom !== undefined) scrollTo(scrollX, scrolledFrom);
+  scrolledFrom = undefined;
+});
 dialog.addEventListener("mousedown", (event) => {
   // The backdrop, unless this is the second half of the double tap that opened the dialog.
   if (event.target !== dialog || event.detail > 1) return;
@@ -192,12 +178,6 @@ dialog.addEventListener("mousedown", (event) => {
 // The button that plays may appear right under a finger that is tapping twice.
 dialog.addEventListener("click", (event) => {
   if (event.detail > 1 && event.target.matches(".primary")) event.preventDefault();
-});
-dialog.addEventListener("submit", (event) => {
-  // A second press would be answered with "that turn has already been played".
-  if (isPosting) event.preventDefault();
-  isPosting = true;
-  setTimeout(() => (isPosting = false), TIMEOUT_MS);
 });
 document.body.append(dialog);
 

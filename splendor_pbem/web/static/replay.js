@@ -9,6 +9,7 @@ const [{ Frames, fetchMarkup, parse }, { fly, cancelFlights }] = await Promise.a
 const TURN_MS = 2000;
 const FLIGHT_MS = 550;
 const ADDRESS_DELAY_MS = 150;
+const COPIED_MS = 2000;
 const SWIPE_PX = 40;
 /** The next move's caption may be one line longer. */
 const CAPTION_LINE_PX = 20;
@@ -205,10 +206,27 @@ function follow(link) {
   if (goal && (!isInList || goal.getBoundingClientRect().bottom < innerHeight / 3)) focusSection(goal);
 }
 
+async function shareTurn(button) {
+  setPlaying(false);
+  const url = new URL(queryOf(wanted), location.href).href;
+  // Closing the share sheet counts as an error.
+  if (navigator.share) return navigator.share({ title: document.title, url }).catch(() => {});
+  try {
+    await navigator.clipboard.writeText(url);
+  } catch {
+    // There is no clipboard over plain HTTP.
+    return prompt(button.dataset.ask, url);
+  }
+  button.dataset.label ??= button.textContent;
+  button.textContent = button.dataset.copied;
+  setTimeout(() => (button.textContent = button.dataset.label), COPIED_MS);
+}
+
 function onClick(event) {
   if (event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
   const [link, chart] = [event.target.closest("a[href]"), event.target.closest(".points .chart")];
   if (event.target.closest("[data-play]")) togglePlay();
+  else if (event.target.matches("[data-share]")) shareTurn(event.target);
   else if (chart) jump(turnUnder(event, chart));
   else if (link?.matches("[href^='?turn=']")) follow(link);
   else if (link?.matches("[href^='#']")) focusSection(find(link.hash) ?? root);
@@ -250,7 +268,7 @@ function initialise(replay) {
   find("[data-speed]").addEventListener("change", () => isPlaying && scheduleNextTurn());
   // Each turn replaces the form, so autoplay stops while the visitor uses it.
   find("#what-if")?.addEventListener("focusin", () => setPlaying(false));
-  for (const control of root.querySelectorAll("[data-play], [data-speed], .shortcuts")) control.hidden = false;
+  for (const control of root.querySelectorAll("[data-play], [data-speed], [data-share], .shortcuts")) control.hidden = false;
   // A link that loses its href would otherwise lose the focus.
   for (const link of root.querySelectorAll("[data-step]")) link.tabIndex = 0;
   root.classList.add("is-live");

@@ -3,9 +3,12 @@
 
 const MIN_POLL_MS = 2000;
 const MAX_POLL_MS = 15000;
+const HIDDEN_POLL_MS = 60000;
 const POLL_BACKOFF = 1.15;
 const WATCHING_MS = 45000;
 const FETCH_TIMEOUT_MS = 10000;
+/** A form whose answer is a download, or never comes, can be sent again after this. */
+const RESEND_MS = 15000;
 const FIELDS = "input:not([type=hidden]), textarea, select";
 const STATEFUL = `${FIELDS}, a[href], button, details, summary`;
 
@@ -50,6 +53,58 @@ function enhancePage() {
   for (const button of main.querySelectorAll("button[data-offer-zone]")) setUpZoneButton(button, zone);
   // The clipboard is not available over plain HTTP.
   if (navigator.clipboard) main.querySelectorAll("button[data-copy]").forEach(setUpCopyButton);
+}
+
+// Sending forms
+
+function isEdited(field) {
+  if (field.matches("[type=radio], [type=checkbox]")) return field.checked !== field.defaultChecked;
+  if (!field.matches("select")) return field.value !== field.defaultValue;
+  return field.selectedIndex !== Math.max(0, [...field.options].findIndex((option) => option.defaultSelected));
+}
+
+/** The hidden field that tells the site which text an edit began from. */
+const originalOf = (field) => field.form?.querySelector(`[data-original-of="${field.name}"]`);
+
+function setDraft(field, value, original) {
+  field.value = value;
+  if (original !== undefined && originalOf(field)) originalOf(field).value = original;
+}
+
+/** What was typed into the page's other forms is put back when the page returns. */
+function keepDrafts(sentForm) {
+  const area = main.querySelector("[data-drafts]");
+  if (!area) return;
+  const unsent = [...area.querySelectorAll(`:is(${FIELDS})[id]`)].filter((field) => field.form !== sentForm && isEdited(field));
+  const drafts = unsent.map((field) => [field.id, field.value, originalOf(field)?.value]);
+  sessionStorage.setItem(area.dataset.drafts, JSON.stringify(drafts));
+}
+
+function restoreDrafts() {
+  const key = main.querySelector("[data-drafts]")?.dataset.drafts;
+  if (!key) return;
+  for (const [id, ...draft] of JSON.parse(sessionStorage.getItem(key)) ?? []) {
+    const field = document.getElementById(id);
+    if (field) setDraft(field, ...draft);
+  }
+  sessionStorage.removeItem(key);
+}
+
+const formBeingSent = () => document.querySelector("form[aria-busy]");
+
+function onSubmit(event) {
+  const form = event.target;
+  if (event.defaultPrevented || form.method !== "post") return;
+  if (form.ariaBusy) return event.preventDefault();
+  form.ariaBusy = "true";
+  setTimeout(() => (form.ariaBusy = null), RESEND_MS);
+  keepDrafts(form);
+}
+
+function onPageShow() {
+  // Going back may restore the page just as it was left.
+  while (formBeingSent()) formBeingSent().ariaBusy = null;
+  restoreDrafts();
 }
 
 // Replacing the page with a newer version
@@ -98,10 +153,13 @@ function swapAround(field, newField, newMain) {
   return true;
 }
 
-function copyState(from, to) {
+/** A field that was not edited shows what the new page says. */
+function copyState(from, to, original) {
   if (from.matches("details")) to.open = from.open;
+  else if (!from.matches(FIELDS) || !isEdited(from)) return;
   else if (from.matches("[type=radio], [type=checkbox]")) to.checked = from.checked;
-  else if (from.matches(FIELDS)) to.value = from.value;
+  else if (from !== to) setDraft(to, from.value, original);
+  else if (original !== undefined) originalOf(to).value = original;
 }
 
 function swapIn(page) {
@@ -110,8 +168,9 @@ function swapIn(page) {
   const [focusKey, focused] = [...before].find(([, control]) => control === document.activeElement) ?? [];
   const newField = focused?.matches(FIELDS) && controlsOf(newMain).get(focusKey);
   const [scrolled, fieldBox] = [scrollY, focused?.getBoundingClientRect()];
+  const originals = new Map([...before].map(([key, control]) => [key, originalOf(control)?.value]));
 
-  const isFieldKept = newField && swapAround(focused, newField, newMain);
+  const isFieldKept = newField && (isEdited(focused) || focused.isEqualNode(newField)) && swapAround(focused, newField, newMain);
   if (!isFieldKept) main.replaceChildren(...newMain.childNodes);
   copyAttributes(newMain, main);
   document.title = page.title;
@@ -119,7 +178,7 @@ function swapIn(page) {
 
   const after = controlsOf(main);
   for (const [key, control] of before) {
-    if (after.has(key) && after.get(key) !== control) copyState(control, after.get(key));
+    if (after.has(key)) copyState(control, after.get(key), originals.get(key));
   }
   enhancePage();
   if (focused && !isFieldKept) {
@@ -159,6 +218,8 @@ async function refreshIfChanged({ live, version, reload }) {
   const dialog = document.querySelector("dialog[open]");
   const loaded = assetsOf(document);
   delay = MIN_POLL_MS;
+  // Its answer is about to replace the page, and a new copy of the form could be sent again.
+  if (formBeingSent()) return;
   if (dialog && turnOf(page) === turnOf(main)) {
     postponed = newest;
   } else if (assetsOf(page).some((asset) => !loaded.includes(asset))) {
@@ -173,13 +234,14 @@ async function refreshIfChanged({ live, version, reload }) {
 async function poll() {
   clearTimeout(timer);
   const watched = document.querySelector("[data-live]");
-  if (!watched || document.hidden || isPolling) return;
+  if (!watched || isPolling) return;
   isPolling = true;
   delay = Math.min(delay * POLL_BACKOFF, MAX_POLL_MS);
   // When the site can't be reached, the page stays as it is until it can.
   await refreshIfChanged(watched.dataset).catch(() => (delay = MAX_POLL_MS));
   isPolling = false;
-  timer = setTimeout(poll, delay);
+  // A tab in the background still looks now and then, so that its title can say whose turn it is.
+  timer = setTimeout(poll, document.hidden ? HIDDEN_POLL_MS : delay);
 }
 
 function restartPolling() {
@@ -197,6 +259,8 @@ announcer.className = "visually-hidden";
 announcer.setAttribute("aria-live", "polite");
 document.body.append(announcer);
 enhancePage();
+document.addEventListener("submit", onSubmit);
+addEventListener("pageshow", onPageShow);
 
 timer = setTimeout(poll, delay);
 document.addEventListener("visibilitychange", restartPolling);
