@@ -64,3 +64,10 @@ def test_a_preview_says_what_follows(position, typed, effect):
 def test_an_illegal_move_has_no_preview():
     with pytest.raises(IllegalMove, match="can’t afford"):
         shown(a_position(), "buy 3a")
+
+
+def test_a_card_that_can_be_bought_and_reserved_offers_both():
+    position = a_position(Hand(Gems(blue=3)))
+    for typed in ("buy 1b", "reserve 1b"):
+        assert [action.name for action in shown(position, typed).card_actions] == ["buy-2", "reserve-2"]
+    assert shown(position, "reserve 3a").card_actions == ()

@@ -92,7 +92,6 @@ def test_a_folded_way_to_return_tokens_can_be_chosen_with_no_script(browser, clu
         page = context.new_page()
         page.goto(confirm)
         page.get_by_text("more options").click()
-        expect(page.get_by_role("button", name="Play this move")).to_be_in_viewport()
         last_way = page.get_by_role("radio").last
         last_way.check()
         chosen = last_way.get_attribute("value")
@@ -134,11 +133,11 @@ def test_tapping_a_card_that_can_be_bought_offers_to_reserve_it_too(phone, club)
     while not any(action.startswith("buy") for action in club.turn_mail(game).actions):
         club.play(game)
     phone.goto(club.turn_mail(game).board)
-    slot = phone.locator(".market .affordable").first
+    slot = phone.locator(".levels .affordable").first
     card = int(slot.get_attribute("data-card"))
 
     slot.locator(".card").click()
-    phone.get_by_role("dialog", name="Buy").get_by_role("button", name="Reserve").click()
+    phone.get_by_role("dialog", name="Buy").get_by_role("link", name="Reserve").click()
     expect(phone.get_by_role("dialog", name="Reserve")).to_be_visible()
     play_the_open_move(phone)
 
@@ -164,7 +163,6 @@ def test_the_board_follows_the_game_and_keeps_what_is_being_typed(phone, club):
     phone.goto(club.turn_mail(game).board)
     tap(phone, *next(name for name in club.turn_mail(game).actions if name.startswith("take")).split("-")[1:])
     play_the_open_move(phone)
-    phone.get_by_text("earlier moves").click()
     talk = phone.get_by_label("Say something", exact=True)
     talk.fill("Good luck")
     phone.keyboard.press("Home")
@@ -179,7 +177,6 @@ def test_the_board_follows_the_game_and_keeps_what_is_being_typed(phone, club):
     assert talk.bounding_box()["y"] == pytest.approx(place, abs=1)
     phone.keyboard.type("Oh. ")
     expect(talk).to_have_value("Oh. Good luck")
-    expect(phone.locator("details", has_text="earlier moves")).to_have_attribute("open", "")
 
 
 def test_an_open_confirmation_outlasts_talk_but_not_its_turn(phone, club):

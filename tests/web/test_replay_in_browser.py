@@ -237,3 +237,23 @@ def test_a_game_is_forked_at_the_turn_stepped_to_with_the_bot_chosen_before(open
     fork = page.url.rpartition("/")[2]
     assert [seat.bot for seat in club.table(fork).seats] == ["easy", None]
     assert club.record(fork)["turns"] == club.record(game)["turns"][:11]
+
+
+def test_the_controls_stay_in_view_on_a_phone_held_sideways(open_replay):
+    page = open_replay(9, {"width": 844, "height": 340})
+
+    for place in (0, 400):
+        page.evaluate("place => scrollTo(0, place)", place)
+        expect(page.locator(".step-buttons")).to_be_in_viewport(ratio=1)
+        expect(page.get_by_role("slider")).to_be_in_viewport(ratio=1)
+    assert page.locator(".replay-controls").bounding_box()["height"] < 60
+
+
+def test_the_turn_that_is_shown_can_be_shared(open_replay, club, game):
+    page = open_replay(9, permissions=["clipboard-read", "clipboard-write"])
+    page.keyboard.press("ArrowRight")
+
+    page.get_by_role("button", name="Share this turn").click()
+
+    expect(page.get_by_role("button", name="Link copied")).to_be_visible()
+    assert page.evaluate("navigator.clipboard.readText()") == f"{club.url}/games/{game}/replay?turn=10"

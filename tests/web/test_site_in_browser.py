@@ -78,9 +78,10 @@ class TouchUser:
             self.press(only_one)
 
     def choose_card(self, action):
-        place = self.page.locator(".slot, .deck").filter(has=self.link(action))
-        is_first_offer = place.count() and place.locator("a").first.get_attribute("data-action") == action
-        self.press(place.locator(".card") if is_first_offer else self.link(action))
+        if not self.link(action).count():
+            # A card that can be bought opens on its buy, which offers the reserve.
+            self.press(self.link(action.replace("reserve", "buy")))
+        self.press(self.link(action))
 
 
 class KeyboardUser(TouchUser):
@@ -105,9 +106,6 @@ class KeyboardUser(TouchUser):
         self.page.keyboard.press("ControlOrMeta+A")
         self.page.keyboard.type(text)
 
-    def choose_card(self, action):
-        self.press(self.link(action))
-
 
 class NoScriptUser(TouchUser):
     has_scripts = False
@@ -116,7 +114,7 @@ class NoScriptUser(TouchUser):
         self.page.reload()
 
     def choose(self, action):
-        self.press(self.link(action))
+        self.choose_card(action)
 
 
 def newest_link(club, kind, to):
@@ -153,7 +151,7 @@ def play_out(user, club, game):
 
 
 def names_at(page):
-    return page.locator(".player h3 bdi").all_inner_texts()
+    return page.locator(".hand h3 bdi").all_inner_texts()
 
 
 @pytest.mark.parametrize(
@@ -187,7 +185,7 @@ def test_a_newcomer_gets_from_the_home_page_through_a_whole_game_to_a_rematch(op
     club.press(newest_link(club, "invite", BO))
     ada.catch_up()
 
-    expect(ada.page.locator(".player h3 bdi")).to_have_text(seats[::-1])
+    expect(ada.page.locator(".hand h3 bdi")).to_have_text(seats[::-1])
     assert game_at(ada.page) != game
     assert complaints == []
 
@@ -230,10 +228,12 @@ def test_a_plan_being_chosen_outlasts_another_players_move_and_is_played_when_it
     expect(cy.page.get_by_role("heading", name="Bo’s turn")).to_be_visible()
 
     cy.go("Keep this plan")
+    cy.page.get_by_label("Second choice").focus()
     club.play(game, f"reserve-{card.id}")
     cy.catch_up()
 
     expect(cy.page.get_by_label("Latest moves")).to_contain_text("You took")
+    expect(cy.page.get_by_label("Second choice")).to_have_value("")
     assert club.record(game)["turns"][2] == {"seat": 2, "move": {"take": ["red", "red"]}, "by": "plan"}
 
 
@@ -261,6 +261,9 @@ def game_pages(user, club):
     page.goto(mail.board)
     page.get_by_text("End the game early").click()
     yield "the board"
+    page.get_by_role("button", name="Reserved cards and more about").first.click()
+    yield "a player's details"
+    page.keyboard.press("Escape")
     user.choose(take)
     expect(page.get_by_role("dialog")).to_be_visible()
     yield "a confirmation over the board"
