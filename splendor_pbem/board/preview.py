@@ -6,7 +6,19 @@ from msgspec import Struct
 
 from splendor_pbem.board.pieces import Action, NobleSpot, action_for, action_in_words, card_in_words
 from splendor_pbem.i18n import Capitalised, Text, coded
-from splendor_pbem.rules import GOAL, Card, Gems, Hand, Move, Position, apply, checked, legal_actions, payments, visitors
+from splendor_pbem.rules import (
+    GOAL,
+    Card,
+    Gems,
+    Hand,
+    Move,
+    Position,
+    apply,
+    checked,
+    legal_actions,
+    payments,
+    visitors,
+)
 from splendor_pbem.rules.choices import ranked_returns, with_defaults
 from splendor_pbem.rules.judge import MissingChoice
 from splendor_pbem.rules.moves import gain
@@ -46,7 +58,9 @@ class Preview(Struct, frozen=True):
     @property
     def in_hand(self) -> Hand:
         """What the choices are made from: with tokens to return, those just taken count."""
-        return self.before._replace(tokens=self.after.tokens + self.move.returned) if self.move.returned else self.before
+        return (
+            self.before._replace(tokens=self.after.tokens + self.move.returned) if self.move.returned else self.before
+        )
 
 
 def preview(position: Position, wanted: Move) -> Preview:

@@ -205,9 +205,12 @@ def test_a_form_that_is_being_sent_is_not_sent_again(open_phone, club):
 def test_a_tab_in_the_background_says_when_the_turn_has_come(open_phone, club):
     game, page = club.new_game(), open_phone()
     page.add_init_script("Object.defineProperty(document, 'hidden', { value: true })")
+    page.clock.install(time=0)
+    page.clock.pause_at(60)
     open_signed_in(page, club, game, BO)
     assert page.title().startswith("Ada’s turn")
 
     club.play(game)
+    page.clock.run_for(3000)
 
     expect(page).to_have_title("Your turn · Friday Gems · Splendor by email")
