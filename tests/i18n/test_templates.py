@@ -10,7 +10,9 @@ from splendor_pbem.i18n.jinja import translated
 from splendor_pbem.resources import TEMPLATES
 from tests.support.pseudo_language import untranslated, visible_text
 
-SOURCES = {path.relative_to(TEMPLATES).as_posix(): path.read_text("utf-8") for path in sorted(TEMPLATES.rglob("*.*"))}
+#: The host's pages are in English alone.
+FOR_PLAYERS = [path for path in sorted(TEMPLATES.rglob("*.*")) if path.parent.name != "host"]
+SOURCES = {path.relative_to(TEMPLATES).as_posix(): path.read_text("utf-8") for path in FOR_PLAYERS}
 #: How many of each function's arguments are text.
 TEXT_ARGUMENTS = {"_": 1, "gettext": 1, "ngettext": 2, "pgettext": 2}
 #: Blocks and macros that fill in a class or a style, so what they write is not text.

@@ -46,7 +46,14 @@ def trace_of(address: str, now: datetime) -> Trace:
         player = known_player(session, address)
         sent = select(OutboxRow, Game.public_id).outerjoin(Game).where(OutboxRow.player_id == player.id)
         lines = [
-            TraceLine(row.queued_at, False, row.kind, game_id, row.turn, _outcome_of(row, now))
+            TraceLine(
+                row.queued_at,
+                False,
+                "receipt" if row.kind == "plan" else row.kind,
+                game_id,
+                row.turn,
+                _outcome_of(row, now),
+            )
             for row, game_id in session.execute(sent.order_by(OutboxRow.id.desc()).limit(_MOST_LINES))
         ]
         received = select(Inbound).filter_by(player_id=player.id).order_by(Inbound.id.desc()).limit(_MOST_LINES)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from datetime import UTC, date, datetime, time
-from zlib import crc32
 
 from sqlalchemy.orm import Session
 
@@ -101,17 +100,13 @@ def say(actor: Actor, typed: str, now: datetime) -> None:
 
 
 def save_notes(member: Member, typed: str, seen: str | None = None) -> None:
-    """`seen` is the `notes_version` of the notes that the page showed."""
+    """`seen` is what the page showed before they were edited."""
     notes = limited_lines(typed, "notes_too_long", NOTES_LIMIT)
     with writing() as session:
         seat = lock_seat(session, member)
-        if seen not in (None, notes_version(seat.notes)) and notes != seat.notes:
+        if seen is not None and seat.notes.split() not in (seen.split(), notes.split()):
             raise Stale("notes_changed", notes=seat.notes)
         seat.notes = notes
-
-
-def notes_version(notes: str) -> str:
-    return f"{crc32(notes.encode()):x}"
 
 
 def mail_fresh_link(holder: KeyHolder, now: datetime) -> bool:
