@@ -11,12 +11,15 @@ from splendor_pbem.rules import Colour, Gems, Position, move_from_json, write_mo
 from splendor_pbem.rules.notation import action_name
 from splendor_pbem.services.core.notifications import Help
 
+_OPTIONAL = (
+    *("game", "ranking", "examples", "buttons", "primer", "terms"),
+    *("links", "sections", "small_print", "is_last_answer", "footer"),
+)
+
 
 def short_mail(template: str, language: Language, **values: object) -> Content:
     """The template sets `heading` and `paragraphs`. It may set a `subject`, and any of the `optional` parts."""
-    optional = dict.fromkeys(
-        ("game", "examples", "buttons", "primer", "terms", "ranking", "links", "sections", "small_print", "footer"), ()
-    )
+    optional = dict.fromkeys(_OPTIONAL, ())
     return render_mail("note", f"short/{template}", language, **(optional | values))
 
 

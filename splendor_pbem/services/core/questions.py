@@ -22,7 +22,7 @@ WITH_LINK = ("resign", "end-game", "pause", "holiday", "allow")
 
 
 class Question(Struct, frozen=True, omit_defaults=True):
-    #: One of those above, or "new-game", "join-league", "start-game" or "withdraw".
+    #: One of those above, or "plan", "new-game", "join-league", "start-game" or "withdraw".
     action: str
     #: The seat that it is about, and the number of the key to the turn in which it was asked.
     seat: int | None = None
@@ -35,6 +35,7 @@ class Question(Struct, frozen=True, omit_defaults=True):
     invitees: tuple[Entrant, ...] = ()
     #: The end of a pause.
     until: datetime | None = None
+    steps: tuple[dict[str, Any], ...] = ()
 
 
 def at_seat(question: Question, seat: Seat) -> Question:
