@@ -24,6 +24,7 @@ from werkzeug.exceptions import InternalServerError
 from splendor_pbem.i18n import _
 from splendor_pbem.mail.incoming.ingest import ingest
 from splendor_pbem.mail.outgoing.short_mail import short_mail
+from splendor_pbem.notify import sender
 from splendor_pbem.refusals import Unavailable
 from splendor_pbem.resources import TEMPLATES
 from splendor_pbem.rules import legal_actions, write_move
@@ -463,6 +464,23 @@ def leagues(tour):
     tour.get(dora, page)
 
 
+def programs_and_channels(tour):
+    club, anna = tour.club, tour.member(ANNA)
+    tour.post(anna, "/settings/tokens", 400, name="")
+    tour.post(anna, "/settings/tokens", program="yes")
+    tour.post(anna, "/settings/tokens", name=GAME)
+    tour.post(anna, "/settings/channels", 400, url="ω")
+    tour.post(anna, "/settings/channels", url="http://127.0.0.1/1234")
+    with patch.object(sender, "_deliver", lambda *_: {}):
+        game = tour.new_game()
+        tour.post(anna, "/settings/channels", test="1")
+        for _wait in range(9):
+            club.wait(hours=4)
+    tour.newest("channel-off")
+    for path in ("/settings/channels", f"/games/{game}/channels", f"/games/{game}"):
+        tour.get(anna, path)
+
+
 def uploads(tour):
     anna, game = tour.member(ANNA), tour.new_game()
     tour.club.play(game)
@@ -510,6 +528,7 @@ STAGES = {
     forfeits_and_bounces: {"admins": DORA},
     whole_game: {},
     leagues: {"reply_address": "play@example.org"},
+    programs_and_channels: {},
     uploads: {},
     trial_mailbox: {"mail_server": None},
 }

@@ -15,7 +15,7 @@ from splendor_pbem.services.admin.housekeeping import delete_old_rows
 from tests.support.club import ADA, BO, CY
 
 #: They take no form of ours.
-NOT_FORMS = ("webhook.",)
+NOT_FORMS = ("webhook.", "api.")
 #: They change nothing when repeated, which is tested on the real ones below.
 REPEATABLE = {"links.play", "links.typed", "games.watching"}
 
