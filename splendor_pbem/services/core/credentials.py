@@ -16,7 +16,6 @@ from splendor_pbem.store.models import Alias, OutboxRow, Player, Seat, Ticket, n
 from splendor_pbem.store.outbox import TO_OLD_ADDRESS
 
 SIGN_IN_LIFETIME = timedelta(minutes=30)
-CONFIRMATION_LIFETIME = timedelta(days=3)
 
 
 class SpentLink(Stale):
@@ -25,7 +24,7 @@ class SpentLink(Stale):
 
 def issue_ticket(session: Session, ticket: Ticket, now: datetime) -> int:
     """Gives its id."""
-    ticket.expires_at = now + (CONFIRMATION_LIFETIME if ticket.action else SIGN_IN_LIFETIME)
+    ticket.expires_at = now + SIGN_IN_LIFETIME
     session.add(ticket)
     session.flush()
     return ticket.id

@@ -9,14 +9,13 @@ from msgspec.structs import replace
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from splendor_pbem.services.core import credentials
 from splendor_pbem.services.core.seats import KeyedSeat, key_number, keyed_seat
 from splendor_pbem.services.core.setup import Entrant
 from splendor_pbem.store.models import Seat, Ticket
 
 #: They last as long as their turn.
 ABOUT_A_MOVE = ("proposal", "choice")
-_MOVE_LIFETIME = timedelta(days=60)
+QUESTION_LIFETIME, _MOVE_LIFETIME = timedelta(days=3), timedelta(days=60)
 #: A link answers these too.
 WITH_LINK = ("resign", "end-game", "holiday", "allow")
 
@@ -48,9 +47,9 @@ def store(session: Session, question: Question, player_id: int, about: str, now:
     leads_to = f"/games/{about}" if question.action in ("resign", "end-game") else "/settings"
     ticket = Ticket(player_id=player_id, action=question.action, about=about, leads_to=leads_to)
     ticket.details = msgspec.to_builtins(question)
-    credentials.issue_ticket(session, ticket, now)
-    if question.action in ABOUT_A_MOVE:
-        ticket.expires_at = now + _MOVE_LIFETIME
+    ticket.expires_at = now + (_MOVE_LIFETIME if question.action in ABOUT_A_MOVE else QUESTION_LIFETIME)
+    session.add(ticket)
+    session.flush()
     return ticket.id
 
 

@@ -9,8 +9,8 @@ from sqlalchemy.orm import Session
 from splendor_pbem.i18n import coded
 from splendor_pbem.refusals import Refusal
 from splendor_pbem.services.core import players
-from splendor_pbem.services.core.credentials import CONFIRMATION_LIFETIME
 from splendor_pbem.services.core.notifications import Help
+from splendor_pbem.services.core.questions import QUESTION_LIFETIME
 from splendor_pbem.services.inbound.conversation import Conversation, Reply
 from splendor_pbem.services.inbound.requests import new_game_question
 from splendor_pbem.settings import Settings
@@ -52,7 +52,7 @@ def handle_keyless(session: Session, reply: Reply, settings: Settings, now: date
 
 def _asked_today(player_id: int, now: datetime) -> Select[int]:
     unanswered = select(Ticket.id).filter_by(player_id=player_id, action="new-game", is_used=False)
-    return unanswered.where(Ticket.expires_at > now - _DAY + CONFIRMATION_LIFETIME).limit(1)
+    return unanswered.where(Ticket.expires_at > now - _DAY + QUESTION_LIFETIME).limit(1)
 
 
 def _answered_today(player_id: int, now: datetime) -> Select[int]:
