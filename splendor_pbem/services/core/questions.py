@@ -9,14 +9,14 @@ from msgspec.structs import replace
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from splendor_pbem.services.core import credentials
 from splendor_pbem.services.core.seats import KeyedSeat, key_number, keyed_seat
 from splendor_pbem.services.core.setup import Entrant
 from splendor_pbem.store.models import Seat, Ticket
 
 #: They last as long as their turn.
 ABOUT_A_MOVE = ("proposal", "choice")
-_LONG_LIFETIME = timedelta(days=60)
+QUESTION_LIFETIME, _LONG_LIFETIME = timedelta(days=3), timedelta(days=60)
+_LASTING = (*ABOUT_A_MOVE, "join-league", "pause")
 #: A link answers these too.
 WITH_LINK = ("resign", "end-game", "pause", "holiday", "allow")
 
@@ -50,9 +50,9 @@ def store(session: Session, question: Question, player_id: int, about: str, now:
     leads_to = f"/games/{about}" if question.action in ("resign", "end-game", "pause") else "/settings"
     ticket = Ticket(player_id=player_id, action=question.action, about=about, leads_to=leads_to)
     ticket.details = msgspec.to_builtins(question)
-    credentials.issue_ticket(session, ticket, now)
-    if question.action in (*ABOUT_A_MOVE, "join-league", "pause"):
-        ticket.expires_at = now + _LONG_LIFETIME
+    ticket.expires_at = now + (_LONG_LIFETIME if question.action in _LASTING else QUESTION_LIFETIME)
+    session.add(ticket)
+    session.flush()
     return ticket.id
 
 
