@@ -26,7 +26,8 @@ class ThreadRunner:
             thread.start()
 
     def wake(self, job: str) -> None:
-        with suppress(queue.Full):
+        # A job that the host has turned off has no thread.
+        with suppress(queue.Full, KeyError):
             self._signals[job].put_nowait(None)
 
     def stop(self, seconds: float = 10) -> None:

@@ -52,10 +52,7 @@ def _link(notice: PendingNotice, site: str) -> str:
 
 def _sentence(notice: PendingNotice, plain: Callable[[Text], str]) -> Text:
     if league := notice.league:
-        top = all_of(
-            pgettext("final score", "%(name)s %(points)s", name=plain(entry.name), points=f"{row.points:g}")
-            for row, entry in league.standings[:3]
-        )
+        top = all_of(_scored(plain(entry.name), f"{row.points:g}") for row, entry in league.standings[:3])
         if league.status == "over":
             return _("%(league)s is over. At the top: %(leaders)s.", league=plain(league.name), leaders=top)
         return _(
@@ -74,3 +71,7 @@ def _sentence(notice: PendingNotice, plain: Callable[[Text], str]) -> Text:
     if notice.event == "last-call":
         return paragraph(_("Last call in %(game)s.", game=scene.name), board.deadline)
     return paragraph(_("It is your turn in %(game)s.", game=scene.name), board.deadline)
+
+
+def _scored(name: str, points: str) -> Text:
+    return pgettext("final score", "%(name)s %(points)s", name=name, points=points)
