@@ -19,6 +19,7 @@ from platformdirs import user_data_path
 from pydantic import AfterValidator, BaseModel, Field, PrivateAttr, ValidationError, model_validator
 
 from splendor_pbem.addresses import Mailbox, read_address, read_mailbox
+from splendor_pbem.i18n import Language, languages
 from splendor_pbem.refusals import HostError
 
 _ALL_ADDRESSES = ("0.0.0.0", "::")
@@ -126,6 +127,12 @@ def _addresses(given: str) -> str:
     return " ".join(map(read_address, re.findall(r"[^\s,;]+", given)))
 
 
+def _language(given: str) -> str:
+    if (code := re.split("[-_]", given.lower())[0]) not in languages.CODES:
+        raise ValueError(f"it must be one of {', '.join(languages.CODES)}")
+    return code
+
+
 def _hosts(given: str) -> str:
     hosts = re.findall(r"[^\s,;]+", given.lower())
     if not all(re.fullmatch(r"([\w.-]+|\[[0-9a-f:]+\])(:[0-9]{1,5})?", host) for host in hosts):
@@ -172,6 +179,7 @@ class Settings(BaseModel, frozen=True, hide_input_in_errors=True):
     backup_dir: Annotated[str, AfterValidator(_folder_or_none)] | None = None
     channels: bool = True
     channel_hosts: Annotated[str, AfterValidator(_hosts)] | None = None
+    default_language: Annotated[str, AfterValidator(_language)] = "en"
     proxies: int | None = Field(None, ge=0, le=9)
     sweep_seconds: float | None = Field(None, ge=0.01, le=600)
     _ignored_lines: list[str] = PrivateAttr(default_factory=list)
@@ -317,6 +325,10 @@ class Settings(BaseModel, frozen=True, hide_input_in_errors=True):
         if self.backup_dir:
             return None if self.backup_dir == "none" else Path(self.backup_dir)
         return self.splendor_data_dir / "backups" if self.sqlite_file else None
+
+    def language(self, code: str | None) -> Language:
+        """A player's, or for one who has not chosen the default."""
+        return languages.language_for(code or self.default_language)
 
     def make_data_folder(self) -> None:
         try:

@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable
 
 import click
+from msgspec.structs import replace
 
 from splendor_pbem.cli.files import FILE, read_file
 from splendor_pbem.cli.progress import Progress
@@ -12,6 +13,7 @@ from splendor_pbem.refusals import HostError
 from splendor_pbem.rules import BrokenRecord, Deal
 from splendor_pbem.rules.files import documents
 from splendor_pbem.rules.records import deal_from_json
+from splendor_pbem.services.core.new_games import random_name
 from splendor_pbem.services.core.setup import TIMEOUT_POLICIES, Setup, read_entrant, read_turn_time
 from splendor_pbem.services.history import records
 from splendor_pbem.services.lobby import host_games
@@ -61,6 +63,7 @@ def new(
         weekends_off=weekends_off,
     )
     with installation(create=True) as settings:
+        setup = replace(setup, name=setup.name or random_name(settings.language(None)))
         click.echo((host_games.start_game if start else host_games.invite_all)(setup, utc_now()))
     for warning in settings.warnings:
         click.echo(warning, err=True)

@@ -16,6 +16,9 @@ class Language:
     #: As Babel spells it.
     locale: str
     translations: NullTranslations = field(default_factory=NullTranslations)
+    #: How two items are joined, how one is put before others, and how the last two of more are joined.
+    and_patterns: tuple[str, ...] = ("{0} and {1}", "{0}, {1}", "{0} and {1}")
+    or_patterns: tuple[str, ...] = ("{0} or {1}", "{0}, {1}", "{0} or {1}")
 
     @property
     def tag(self) -> str:
@@ -120,11 +123,18 @@ class Series(Translatable):
     style: str
 
     def in_language(self, language: Language) -> str:
-        separator = " " if self.style == "spaces" else language.translations.pgettext("between items", ", ")
-        if len(self.items) < 2 or self.style not in ("and", "or"):
-            return language.join(separator, self.items)
-        ending = _("%(others)s and %(last)s") if self.style == "and" else _("%(others)s or %(last)s")
-        return language.show(ending.using(others=Series(self.items[:-1], "commas"), last=self.items[-1]))
+        if self.style == "spaces":
+            # Translators: leave the space out if your language has none between words or sentences.
+            return language.join(
+                language.translations.pgettext("one after another", "{0} {1}").format("", ""), self.items
+            )
+        pair, middle, end = language.or_patterns if self.style == "or" else language.and_patterns
+        if len(self.items) < 2 or self.style == "commas":
+            return language.join(middle.format("", ""), self.items)
+        if len(self.items) == 2:
+            return language.join(pair.format("", ""), self.items)
+        others = Series(self.items[:-1], "commas")
+        return language.join(end.format("", ""), (others, self.items[-1]))
 
 
 @dataclass(slots=True)

@@ -9,7 +9,6 @@ from functools import partial
 from typing import NamedTuple
 
 from splendor_pbem import bots
-from splendor_pbem.i18n import ENGLISH, Language
 from splendor_pbem.mail.incoming.watcher import MailboxWatcher
 from splendor_pbem.mail.outgoing.sender import MailSender
 from splendor_pbem.notify.sender import send_notices
@@ -39,8 +38,8 @@ class Job(NamedTuple):
 
 
 class Jobs:
-    def __init__(self, settings: Settings, clock: TimeSource = utc_now, language: Language = ENGLISH) -> None:
-        self.settings, self.clock, self.sender = settings, clock, MailSender(settings, clock, language)
+    def __init__(self, settings: Settings, clock: TimeSource = utc_now) -> None:
+        self.settings, self.clock, self.sender = settings, clock, MailSender(settings, clock)
         #: Run by whichever process serves the pages, since it is the proof that players could move.
         self.of_site = {"heartbeat": Job(self.heartbeat)}
         #: These names are also those of Celery's tasks and queues, so they must not change.
@@ -52,7 +51,7 @@ class Jobs:
             "mail": Job(self.sender.send_next, concurrency=3),
         }
         if settings.channels:
-            self.of_worker["channels"] = Job(partial(send_notices, settings, clock, language))
+            self.of_worker["channels"] = Job(partial(send_notices, settings, clock))
         if settings.backup_folder or settings.admins:
             self.of_worker["upkeep"] = Job(self.keep_up)
         self._kept_up_at: datetime | None = None

@@ -28,14 +28,14 @@ _PASSED_ON = (
 )
 
 
-def send_notices(settings: Settings, clock: TimeSource, language: Language) -> bool:
+def send_notices(settings: Settings, clock: TimeSource) -> bool:
     """False if none was due."""
     if not (pending := sending.claim_notices(clock())):
         return False
     written = []
     for notice in pending:
         with logged_failure(f"Notice {notice.id}"):
-            written.append(_written(notice, settings, language, clock()))
+            written.append(_written(notice, settings, settings.language(notice.language), clock()))
     outcomes = _deliver(written, settings) if written else {}
     sending.report_outcomes({notice.id: outcomes.get(str(notice.id), "refused") for notice in pending}, clock())
     return True

@@ -83,6 +83,8 @@ class Player(Base):
     #: Here and on a game, it spares each move a query.
     has_channels: Mapped[bool] = mapped_column(server_default=sa.false())
     on_leaderboard: Mapped[bool] = mapped_column(server_default=sa.false(), index=True)
+    #: None is the host's default.
+    language: Mapped[str | None]
     zone: Mapped[str | None]
     quiet_from: Mapped[time | None]
     quiet_until: Mapped[time | None]

@@ -9,7 +9,7 @@ from splendor_pbem.store import copies
 from splendor_pbem.store.database import database_faults_explained, db, is_sqlite
 
 #: Every migration, oldest first. Listed here so that a command need not load Alembic to know that all is well.
-REVISIONS = ("0001", "0002", "0003", "0004", "0005", "0007", "0008")
+REVISIONS = ("0001", "0002", "0003", "0004", "0005", "0007", "0008", "0009")
 _MIGRATION_LOCK = 0x53504C44
 
 

@@ -9,14 +9,16 @@ from datetime import datetime
 from flask import current_app, g, request, session
 from flask_wtf.csrf import CSRFProtect
 
-from splendor_pbem.i18n import Language
+from splendor_pbem.i18n import Language, languages
 from splendor_pbem.refusals import Forbidden, Refusal
-from splendor_pbem.services.accounts import sign_in
+from splendor_pbem.services.accounts import own_language, sign_in
 from splendor_pbem.services.accounts.sign_in import SignedInPlayer
 from splendor_pbem.services.core.organisers import Organiser
+from splendor_pbem.services.core.players import Browser
 from splendor_pbem.settings import Settings
 
 csrf = CSRFProtect()
+LANGUAGE_COOKIE = "language"
 
 
 class SignInNeeded(Forbidden):
@@ -34,8 +36,35 @@ def current_settings() -> Settings:
 
 
 def current_language() -> Language:
-    language: Language = current_app.config["LANGUAGE"]
-    return language
+    return current_settings().language(language_code())
+
+
+def language_code() -> str | None:
+    """That of the player who is signed in or whose link this is, or else the browser's. None is the host's default."""
+    if "language" not in g:
+        g.language = None
+        with suppress(Unavailable):
+            if me := visitor():
+                g.language = me.language
+            elif token := (request.view_args or {}).get("token"):
+                g.language = g.link_language if "link_language" in g else own_language.language_of_link(token)
+        g.language = g.language or _browser_language()
+    code: str | None = g.language
+    return code
+
+
+def browser() -> Browser:
+    return Browser(posted("zone"), _browser_language())
+
+
+def _browser_language() -> str | None:
+    asked = (tag.lower().partition("-")[0] for tag, quality in request.accept_languages if quality)
+    return next((code for code in (request.cookies.get(LANGUAGE_COOKIE), *asked) if code in languages.CODES), None)
+
+
+def posted_language() -> str | None:
+    """The one that an organiser chose for their invitees."""
+    return posted("language") if posted("language") in languages.CODES else language_code()
 
 
 def visitor() -> SignedInPlayer | None:

@@ -17,7 +17,7 @@ from splendor_pbem.web.templating import render
 
 _ID = "form_id"
 #: Repeating these changes nothing anyway, and they are too frequent to be written down.
-_REPEATABLE = ("links.play", "links.typed", "games.watching")
+_REPEATABLE = ("links.play", "links.typed", "games.watching", "languages.choose")
 _WAITS, _WAIT_SECONDS = 200, 0.05
 
 

@@ -9,7 +9,7 @@ from splendor_pbem.services.core.league_setup import LeagueSetup, read_members
 from splendor_pbem.services.core.setup import Entrant, read_entrant, read_turn_time
 from splendor_pbem.services.leagues import organising
 from splendor_pbem.web import leagues
-from splendor_pbem.web.context import now, organiser, posted, signed_in, whole_number
+from splendor_pbem.web.context import now, organiser, posted, posted_language, signed_in, whole_number
 from splendor_pbem.web.errors import on_refusal
 from splendor_pbem.web.forms import confirm_first
 from splendor_pbem.web.leagues import to_league
@@ -40,6 +40,7 @@ def create() -> ResponseReturnValue:
         allows_undo=form.get("undo") != "off",
         weekends_off="weekends_off" in form,
         has_link="has_link" in form,
+        language=posted_language(),
     )
     entrants = read_members(posted("people"))
     if "plays" in form and me.address not in [each.address for each in entrants]:

@@ -8,7 +8,16 @@ from flask.typing import ResponseReturnValue
 
 from splendor_pbem.i18n import Text, _, pgettext
 from splendor_pbem.services.leagues import joining, reading
-from splendor_pbem.web.context import csrf, current_language, current_settings, now, posted, signed_in, visitor_id
+from splendor_pbem.web.context import (
+    browser,
+    csrf,
+    current_language,
+    current_settings,
+    now,
+    posted,
+    signed_in,
+    visitor_id,
+)
 from splendor_pbem.web.errors import on_refusal
 from splendor_pbem.web.forms import confirm_first
 from splendor_pbem.web.templating import flash_success, go_to, render
@@ -96,7 +105,7 @@ def invitation(token: str) -> ResponseReturnValue:
         return page()
     choice = request.form.get("answer", "accept")
     on_refusal(page)
-    joining.answer(token, choice, posted("name"), posted("zone"), now())
+    joining.answer(token, choice, posted("name"), browser(), now())
     return go_to(".invitation", token=token, never=1 if choice == "never" else None)
 
 

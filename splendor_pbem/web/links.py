@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from urllib.parse import urlencode
 
-from flask import Blueprint, redirect, request, url_for
+from flask import Blueprint, g, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from splendor_pbem.board.describe import describe
@@ -17,7 +17,7 @@ from splendor_pbem.services.core.actors import KeyHolder
 from splendor_pbem.services.play import boards, moves, table_actions
 from splendor_pbem.services.play.boards import LinkedScene
 from splendor_pbem.typed import read_typed
-from splendor_pbem.web.context import csrf, now, posted, visitor, visitor_id
+from splendor_pbem.web.context import csrf, current_settings, language_code, now, posted, visitor, visitor_id
 from splendor_pbem.web.games import game_page, to_game
 from splendor_pbem.web.templating import go_to, render
 
@@ -34,7 +34,7 @@ DONE: dict[str, Text | None] = {
 
 @pages.get("")
 def board(token: str) -> ResponseReturnValue:
-    linked, me = boards.linked_scene(token, now()), visitor()
+    linked, me = _linked_scene(token), visitor()
     if me and me.id == linked.player_id:
         return to_game(linked.scene.game_id)
     if linked.next_key:
@@ -52,10 +52,12 @@ def mail_fresh_link(token: str) -> ResponseReturnValue:
 @pages.post("/table/type")
 def typed(token: str) -> ResponseReturnValue:
     """A move typed on the board leads to its confirm page, also one that is only likely."""
-    scene = boards.linked_scene(token, now()).scene
+    scene = _linked_scene(token).scene
     if not scene.can_move:
         return _too_late(token)
-    found = read_typed(posted("move"), scene.view.position)
+    found = read_typed(
+        posted("move"), scene.view.position, language=language_code() or current_settings().default_language
+    )
     if (move := found.move or found.proposal) is None:
         return _not_played(token, found.fault or _("That is no move."))
     try:
@@ -68,7 +70,7 @@ def typed(token: str) -> ResponseReturnValue:
 
 @pages.get("/<action>")
 def confirm(token: str, action: str, error: Text | None = None) -> ResponseReturnValue:
-    scene = boards.linked_scene(token, now()).scene
+    scene = _linked_scene(token).scene
     if not scene.can_move:
         return _too_late(token)
     try:
@@ -106,7 +108,7 @@ def board_page(
     error: Text | None = None,
     offers_link: bool = True,
 ) -> str:
-    linked = linked or boards.linked_scene(token, now())
+    linked = linked or _linked_scene(token)
     scene, base = linked.scene, url_for("links.board", token=token)
     is_behind = scene.view.seat is None or scene.view.waits_for == linked.seat
     return render(
@@ -118,6 +120,13 @@ def board_page(
         error=error,
         offer_fresh_link=offers_link and is_behind and not scene.can_move and not scene.view.ending,
     )
+
+
+def _linked_scene(token: str, *, with_history: bool = False) -> LinkedScene:
+    linked = boards.linked_scene(token, now(), with_history=with_history)
+    # This spares the page a query for it.
+    g.link_language = linked.language
+    return linked
 
 
 def _why_no_move(linked: LinkedScene) -> Text | None:
@@ -137,7 +146,7 @@ def _why_no_move(linked: LinkedScene) -> Text | None:
 
 
 def _too_late(token: str) -> ResponseReturnValue:
-    linked = boards.linked_scene(token, now(), with_history=True)
+    linked = _linked_scene(token, with_history=True)
     if linked.is_undone and not linked.scene.view.ending:
         cause: Text = _("This link is from before a move was taken back, so it changed nothing.")
     elif 0 < linked.turn < linked.scene.view.position.turn:

@@ -19,11 +19,13 @@ from splendor_pbem.services.core.setup import (
 from splendor_pbem.services.lobby import answers, organising
 from splendor_pbem.services.lobby.organising import LobbyAsSeen
 from splendor_pbem.web.context import (
+    browser,
     csrf,
     current_language,
     now,
     organiser,
     posted,
+    posted_language,
     signed_in,
     visitor_id,
     whole_number,
@@ -103,7 +105,7 @@ def invitation(token: str) -> ResponseReturnValue:
     choice = request.form.get("answer", "accept")
     on_refusal(lambda error: render("invitation", lobby=answers.invited_to(token), error=error))
     if choice == "accept":
-        answers.accept(token, posted("name"), posted("zone"), now())
+        answers.accept(token, posted("name"), browser(), now())
     else:
         answers.decline(token, now(), for_ever=choice == "never")
     if choice == "accept" and visitor_id():
@@ -142,5 +144,6 @@ def _posted_setup(me: SignedInPlayer) -> Setup:
         on_timeout=posted("on_timeout"),
         draws_seats=order in ("drawn", "watch"),
         weekends_off="weekends_off" in form,
+        language=posted_language(),
         allows_undo=form.get("undo") != "off",
     )

@@ -10,25 +10,36 @@ from splendor_pbem.i18n import _
 from splendor_pbem.services.accounts import sign_in
 from splendor_pbem.services.core.credentials import SpentLink
 from splendor_pbem.services.core.keys import Purpose
-from splendor_pbem.web.context import client, cookie_id, now, posted, set_cookie, signed_in, visitor, visitor_id
+from splendor_pbem.web.context import (
+    browser,
+    client,
+    cookie_id,
+    language_code,
+    now,
+    posted,
+    set_cookie,
+    signed_in,
+    visitor,
+    visitor_id,
+)
 from splendor_pbem.web.errors import on_refusal
 from splendor_pbem.web.templating import flash_success, go_to, render
 
 pages = Blueprint("sign_in", __name__)
 
 
-def _own_page(path: str | None) -> str:
+def own_page(path: str | None) -> str:
     """A sign-in leads only to this site."""
     return path if path and re.fullmatch(r"/(?!/)[\w/?=&.-]{0,200}", path, re.ASCII) else "/"
 
 
 @pages.route("/sign-in", methods=["GET", "POST"])
 def ask() -> ResponseReturnValue:
-    leads_to = _own_page(request.values.get("next"))
+    leads_to = own_page(request.values.get("next"))
     if request.method != "POST":
         return redirect(leads_to) if visitor() else render("sign_in", leads_to=leads_to)
     on_refusal(lambda error: render("sign_in", leads_to=leads_to, error=error))
-    address = sign_in.ask_to_sign_in(posted("email"), leads_to, client(), now())
+    address = sign_in.ask_to_sign_in(posted("email"), leads_to, client(), now(), language_code())
     return render("sign_in_sent", address=address, leads_to=leads_to)
 
 
@@ -37,7 +48,7 @@ def enter(token: str) -> ResponseReturnValue:
     try:
         if request.method != "POST":
             return render("enter", address=sign_in.address_of_link(token, Purpose.SIGN_IN, now())[0])
-        me, leads_to = sign_in.sign_in(token, posted("zone"), now())
+        me, leads_to = sign_in.sign_in(token, browser(), now())
     except SpentLink as spent:
         if visitor():
             return redirect(str(spent.values["leads_to"]), 303)

@@ -14,7 +14,6 @@ from werkzeug.utils import find_modules, import_string
 
 from splendor_pbem.api.problems import problem_response
 from splendor_pbem.api.routing import blueprint as api
-from splendor_pbem.i18n import ENGLISH, Language
 from splendor_pbem.refusals import Refusal, Unavailable
 from splendor_pbem.settings import Settings
 from splendor_pbem.wall_clock import TimeSource, utc_now
@@ -30,11 +29,10 @@ POLICY = (
 )
 
 
-def attach_site(app: Flask, settings: Settings, clock: TimeSource = utc_now, language: Language = ENGLISH) -> None:
+def attach_site(app: Flask, settings: Settings, clock: TimeSource = utc_now) -> None:
     app.config.update(
         SETTINGS=settings,
         CLOCK=clock,
-        LANGUAGE=language,
         SECRET_KEY=settings.secret(),
         MAX_CONTENT_LENGTH=100_000,
         SEND_FILE_MAX_AGE_DEFAULT=365 * 86400,
@@ -109,6 +107,8 @@ def _secure(response: Response) -> Response:
     response.headers.setdefault("Content-Security-Policy", POLICY)
     # The path of a page may hold a key.
     response.headers["Referrer-Policy"] = "strict-origin"
+    if response.mimetype == "text/html":
+        response.vary.add("Accept-Language")
     response.headers["X-Content-Type-Options"] = "nosniff"
     response.headers.setdefault("Cache-Control", "private, no-cache")
     if current_settings().is_https:

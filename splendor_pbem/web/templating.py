@@ -10,7 +10,7 @@ from splendor_pbem import bots
 from splendor_pbem.board.pieces import card_in_full
 from splendor_pbem.board.symbols import SYMBOLS
 from splendor_pbem.board.times import day_in_words, moment_in_words
-from splendor_pbem.i18n import Text, _
+from splendor_pbem.i18n import Text, _, languages
 from splendor_pbem.i18n.jinja import translated
 from splendor_pbem.rules import CARDS, COLOURS, NOBLES
 from splendor_pbem.rules.position import RESERVE_LIMIT, TOKEN_LIMIT
@@ -44,6 +44,7 @@ def add_template_helpers(environment: Environment) -> None:
     environment.trim_blocks = environment.lstrip_blocks = True
     environment.globals.update(
         CARDS=CARDS,
+        LANGUAGES=languages.names(),
         COLOURS=COLOURS,
         NOBLES=NOBLES,
         SYMBOLS=SYMBOLS,

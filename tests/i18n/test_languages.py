@@ -21,13 +21,14 @@ def compiled_polish():
     catalogue.add(("%(num)s card", "%(num)s cards"), ("%(num)s karta", "%(num)s karty", "%(num)s kart"))
     catalogue.add("red", "czerwony")
     catalogue.add("red", "czerwona", context="card")
-    catalogue.add(", ", "; ", context="between items")
-    catalogue.add("%(others)s and %(last)s", "%(others)s i %(last)s")
-    catalogue.add("%(others)s or %(last)s", "%(others)s lub %(last)s")
     catalogue.add("<b>%(name)s</b> has %(what)s.", "%(what)s ma <b>%(name)s</b>.")
     catalogue.add("The level %(level)s deck is empty.", "Talia %(level)s jest pusta.")
     write_mo(compiled, catalogue)
-    return Language("pl_PL", GNUTranslations(BytesIO(compiled.getvalue())))
+    return Language(
+        "pl_PL",
+        GNUTranslations(BytesIO(compiled.getvalue())),
+        *[(last, "{0}; {1}", last) for last in ("{0} i {1}", "{0} lub {1}")],
+    )
 
 
 POLISH = compiled_polish()

@@ -21,7 +21,7 @@ from flask import request, request_finished
 from jinja2 import Environment
 from werkzeug.exceptions import InternalServerError
 
-from splendor_pbem.i18n import _
+from splendor_pbem.i18n import _, languages
 from splendor_pbem.mail.incoming.ingest import ingest
 from splendor_pbem.mail.outgoing.short_mail import short_mail
 from splendor_pbem.notify import sender
@@ -29,7 +29,6 @@ from splendor_pbem.refusals import Unavailable
 from splendor_pbem.resources import TEMPLATES
 from splendor_pbem.rules import legal_actions, write_move
 from splendor_pbem.rules.moves import excess
-from splendor_pbem.services.core import new_games
 from splendor_pbem.services.core.notifications import KINDS
 from tests.support.club import Club
 from tests.support.pseudo_language import catalogue, pseudo_language, untranslated, visible_text
@@ -106,7 +105,7 @@ class Tour:
 
 def signing_in(tour):
     guest = tour.club.visitor()
-    for path in ("/", "/rules", "/settings"):
+    for path in ("/", "/rules", "/settings", "/language"):
         tour.get(guest, path)
     for address in ("", "ω", "ω@ω", "ω ω@example.org"):
         tour.post(guest, "/sign-in", 400, email=address)
@@ -124,7 +123,7 @@ def signing_in(tour):
 
 def error_pages(tour):
     club = tour.club
-    tour.texts.append(("the doctor's mail", short_mail("test", club.jobs.sender.language, site=club.url).text))
+    tour.texts.append(("the doctor's mail", short_mail("test", club.settings.language(None), site=club.url).text))
     for path in ("/nowhere", "/games/ω", "/m/damaged", "/i/damaged", "/join/damaged", "/u/damaged", "/mailbox"):
         tour.get(club, path, 404)
     tour.post(club, "/rules", 405)
@@ -344,7 +343,7 @@ def requests_by_reply(tour):
     tour.reply(first, "plan reserve 2b", "help")
     tour.reply(first, "end game", "help")
     tour.reply(tour.newest("help"), "yes", "done")
-    for text in ("stop", "start", "daily"):
+    for text in ("stop", "start", "English", "daily"):
         tour.reply(first, text, "done")
     tour.new_game(CHLOE, ANNA)
     tour.new_game(ANNA, DORA)
@@ -362,8 +361,7 @@ def requests_by_reply(tour):
     for text in ("help", "new game"):
         ingest(fresh_mail(ANNA, text, Cc=f"{CHLOE}, {DORA}"), club.settings, club.now)
         club.run_jobs()
-    with patch.multiple(new_games, _ADJECTIVES=[GAME], _PLACES=[GAME]):
-        tour.reply(tour.newest("help"), "yes", "invite")
+    tour.reply(tour.newest("help"), "yes", "invite")
     organisers_mail = tour.newest("done")
     tour.reply(tour.newest("invite", to=DORA), TALK, "help")
     tour.reply(tour.newest("invite", to=CHLOE), "yes", "done")
@@ -554,9 +552,10 @@ def toured(language, tmp_path_factory):
         # A mail that can't be written is only logged.
         errors = BufferingHandler(capacity=1000)
         errors.setLevel(logging.ERROR)
-        with closing(Club(tmp_path_factory.mktemp(stage.__name__), language=language, **STAGES[stage])) as club:
+        with closing(Club(tmp_path_factory.mktemp(stage.__name__), **STAGES[stage])) as club:
             tour = Tour(club)
             with (
+                patch.object(languages, "_load", lambda code: language),
                 request_finished.connected_to(tour.note_page, club.app),
                 patch.object(Environment, "get_template", note_template),
                 patch.object(logging.getLogger("splendor_pbem"), "handlers", [errors]),

@@ -10,7 +10,6 @@ from jinja2 import BytecodeCache
 from sqlalchemy import func, select
 
 from splendor_pbem.cli.startup import bare_app
-from splendor_pbem.i18n import ENGLISH
 from splendor_pbem.jobs.definitions import Jobs
 from splendor_pbem.rules import Deal
 from splendor_pbem.rules.notation import action_name
@@ -92,7 +91,7 @@ class Visitor:
 
 
 class Club(Visitor):
-    def __init__(self, folder, inbox_options=None, language=ENGLISH, **settings):
+    def __init__(self, folder, inbox_options=None, **settings):
         self.now = NOON
         self.inbox = Inbox(lambda: self.now, **(inbox_options or {}))
         usual = {"mail_server": "127.0.0.1", "mail_port": self.inbox.port, "mail_default_sender": "games@example.org"}
@@ -104,11 +103,11 @@ class Club(Visitor):
         app = bare_app(self.settings)
         app.jinja_env.bytecode_cache = COMPILED_TEMPLATES
         app.config["PROPAGATE_EXCEPTIONS"] = True
-        attach_site(app, self.settings, lambda: self.now, language)
+        attach_site(app, self.settings, lambda: self.now)
         self._context = app.app_context()
         self._context.push()
         schema.migrate(self.settings)
-        self.jobs = Jobs(self.settings, lambda: self.now, language)
+        self.jobs = Jobs(self.settings, lambda: self.now)
         super().__init__(app, self.settings.url)
 
     def close(self):

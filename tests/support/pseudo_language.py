@@ -10,7 +10,7 @@ from zoneinfo import available_timezones
 
 from selectolax.lexbor import LexborHTMLParser
 
-from splendor_pbem.i18n import Language
+from splendor_pbem.i18n import Language, languages
 
 ROOT = Path(__file__).resolve().parents[2]
 EXTRACTOR = ROOT / "scripts" / "extract-messages"
@@ -32,7 +32,7 @@ _NEVER_TRANSLATED = {
     "the move that is one word": r"pass$",
     "the bots' levels as commands take them": r"easy, medium \S+ hard",
     "slots": r"[123][A-D]|R[123]|N[1-5]",
-    "gem letters": r"[WBGRK]",
+    "the languages' own names": "|".join(languages.names().values()),
     "the level on a card's back": r"^ *I{1,3} *$",
     "time zones": r"UTC|[A-Z][a-z]+(?:/[A-Z][A-Za-z_-]+)+",
 }
@@ -66,7 +66,7 @@ def _in_greek_letters(message):
 
 def pseudo_language():
     """A new one, which shares no cached text with any other. Babel writes its dates in real Greek."""
-    return Language("el", PseudoTranslations())
+    return Language("el", PseudoTranslations(), *[("{0} και {1}", "{0}, {1}", "{0} και {1}")] * 2)
 
 
 def visible_text(html):

@@ -17,7 +17,7 @@ from tests.support.club import ADA, BO, CY
 #: They take no form of ours.
 NOT_FORMS = ("webhook.", "api.")
 #: They change nothing when repeated, which is tested on the real ones below.
-REPEATABLE = {"links.play", "links.typed", "games.watching"}
+REPEATABLE = {"links.play", "links.typed", "games.watching", "languages.choose"}
 
 
 def tap_twice(club, visitor, link, label="", **typed):

@@ -7,13 +7,14 @@ from markupsafe import escape
 from msgspec.structs import replace
 
 from splendor_pbem.board.describe import Board, describe
+from splendor_pbem.board.examples import as_typed
 from splendor_pbem.board.offers import card_spots, offers
 from splendor_pbem.board.scene import Scene
 from splendor_pbem.board.story import Story
 from splendor_pbem.i18n import Language, coded
 from splendor_pbem.mail.outgoing.links import Links
 from splendor_pbem.mail.outgoing.rendering import Content, render_mail
-from splendor_pbem.rules import PASS, with_defaults, write_move
+from splendor_pbem.rules import PASS, with_defaults
 
 # What table talk may add to a mail that must stay under 60 kB.
 _TALK_BYTES = 2500
@@ -32,7 +33,9 @@ def turn_mail(
     offered, example = offers(board), ""
     # A reply to a mail with several games must name one, so that mail gives its own example.
     if links.takes_replies and board.can_move and frame == "layout":
-        example = write_move(with_defaults(position, offered[0].action.move if offered else PASS), position)
+        example = language.show(
+            as_typed(with_defaults(position, offered[0].action.move if offered else PASS), position)
+        )
     return render_mail(
         "turn",
         "heads/turn",

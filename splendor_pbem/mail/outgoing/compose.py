@@ -19,7 +19,7 @@ from splendor_pbem.settings import Settings
 def compose(mail: PendingMail, settings: Settings, language: Language, now: datetime) -> OutgoingMail:
     item, domain = mail.items[0], settings.sender.address.partition("@")[2]
     notification, context = item.notification, item.context
-    headers, thread = {"X-Splendor-Mail": mail.kind}, []
+    headers, thread = {"X-Splendor-Mail": mail.kind, "Content-Language": language.tag}, []
     if mail.kind != "digest" and isinstance(context, SeatContext | Lobby):
         game_id = context.game_id if isinstance(context, Lobby) else context.scene.game_id
         headers["X-Splendor-Game"] = game_id

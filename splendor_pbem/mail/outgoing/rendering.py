@@ -13,7 +13,7 @@ from msgspec import Struct
 
 from splendor_pbem.board.pieces import taken_in_words
 from splendor_pbem.board.symbols import SYMBOLS
-from splendor_pbem.i18n import Language, Series, Text, _, paragraph
+from splendor_pbem.i18n import Language, Series, Text, _, languages, paragraph
 from splendor_pbem.i18n.jinja import translated
 from splendor_pbem.resources import TEMPLATES
 from splendor_pbem.rules import Colour, Gems
@@ -76,6 +76,7 @@ def _environment(language: Language) -> Environment:
         FIRST_LINE=FIRST_LINE, SYMBOLS=SYMBOLS, Colour=Colour, RESERVE_LIMIT=RESERVE_LIMIT, TOKEN_LIMIT=TOKEN_LIMIT
     )
     environment.globals.update(Gems=Gems, paragraph=paragraph, taken_in_words=taken_in_words, COLUMNS=_COLUMNS)
+    environment.globals["language_names"] = list(languages.names().values())
     cached, filters = lru_cache(maxsize=2048), environment.filters
     amount = cached(lambda colour, count: language.show(Gems.of([colour] * count)))
     filters.update(

@@ -3,7 +3,6 @@
 import logging
 import time
 
-from splendor_pbem.i18n import Language
 from splendor_pbem.mail.outgoing.compose import compose
 from splendor_pbem.mail.outgoing.smtp import (
     AccountRefused,
@@ -25,8 +24,8 @@ _OUTCOMES: dict[type[NotSent], str] = {NoSuchRecipient: "bounced", Unconfirmed: 
 
 
 class MailSender:
-    def __init__(self, settings: Settings, clock: TimeSource, language: Language) -> None:
-        self.settings, self.clock, self.language, self.smtp = settings, clock, language, SmtpClient(settings)
+    def __init__(self, settings: Settings, clock: TimeSource) -> None:
+        self.settings, self.clock, self.smtp = settings, clock, SmtpClient(settings)
 
     def send_next(self) -> bool:
         """Deal with one mail. False if it is no use going on: none is due, or the server is down."""
@@ -66,7 +65,7 @@ class MailSender:
         return True
 
     def _deliver(self, mail: PendingMail) -> None:
-        message = compose(mail, self.settings, self.language, self.clock())
+        message = compose(mail, self.settings, self.settings.language(mail.language), self.clock())
         if self.settings.is_trial:
             trial_mailbox.keep(mail.id, mail.address, message.subject, message.as_bytes(), self.clock())
         else:

@@ -2,12 +2,12 @@
 
 from urllib.parse import urlencode
 
-from splendor_pbem.board.examples import example_moves, ways_to_finish
+from splendor_pbem.board.examples import as_typed, example_moves, ways_to_finish
 from splendor_pbem.board.preview import choice_fields
 from splendor_pbem.i18n import Language
 from splendor_pbem.mail.outgoing.links import Link, Links
 from splendor_pbem.mail.outgoing.rendering import Content, render_mail
-from splendor_pbem.rules import Colour, Gems, Position, move_from_json, write_move
+from splendor_pbem.rules import Colour, Gems, Position, move_from_json
 from splendor_pbem.rules.notation import action_name
 from splendor_pbem.services.core.notifications import Help
 
@@ -30,4 +30,4 @@ def example_links(mail: Help, position: Position, links: Links) -> list[Link]:
     else:
         moves = ways_to_finish(position, move_from_json(mail.move))
     queries = (f"{action_name(move)}?{urlencode(choice_fields(move))}".removesuffix("?") for move in moves)
-    return [(write_move(move, position), f"{links.board}/{query}") for move, query in zip(moves, queries, strict=True)]
+    return [(as_typed(move, position), f"{links.board}/{query}") for move, query in zip(moves, queries, strict=True)]

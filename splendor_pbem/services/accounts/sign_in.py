@@ -13,6 +13,7 @@ from splendor_pbem.services.core import credentials, league_members, limits, not
 from splendor_pbem.services.core.actors import KeyHolder
 from splendor_pbem.services.core.keys import DamagedKey, Purpose
 from splendor_pbem.services.core.notifications import ConfirmAddress, SignIn
+from splendor_pbem.services.core.players import Browser
 from splendor_pbem.store.channel_models import ApiToken
 from splendor_pbem.store.models import Player, Ticket, new_secret
 from splendor_pbem.store.transactions import reading, writing
@@ -27,6 +28,7 @@ class SignedInPlayer(Struct, frozen=True):
     name: str
     has_name: bool
     zone: tzinfo
+    language: str | None
     mail_trouble: str | None
     #: What their cookie must hold. Signing out everywhere replaces it.
     proof: str
@@ -40,14 +42,14 @@ def player_for_cookie(player_id: int, proof: str, cookie_id: str) -> SignedInPla
         return _signed_in(player) if hmac.compare_digest(player.session_secret, proof) else None
 
 
-def ask_to_sign_in(typed: str, leads_to: str, client: str, now: datetime) -> str:
+def ask_to_sign_in(typed: str, leads_to: str, client: str, now: datetime, language: str | None = None) -> str:
     """Any address gets a mail, so the answer tells nobody who has an account. Gives the address."""
     address = read_address(typed)
     with writing() as session:
         _spend_on_mail_to(session, address, client, now)
-        _mail_link(
-            session, Ticket(player_id=players.find_or_add_player(session, address, now).id, leads_to=leads_to), now
-        )
+        player = players.find_or_add_player(session, address, now)
+        players.suggest_language(player, language)
+        _mail_link(session, Ticket(player_id=player.id, leads_to=leads_to), now)
     return address
 
 
@@ -69,7 +71,7 @@ def address_of_link(token: str, purpose: Purpose, now: datetime) -> tuple[str, i
         return ticket.new_address or session.get_one(Player, ticket.player_id).address, ticket.player_id
 
 
-def sign_in(token: str, browser_zone: str, now: datetime) -> tuple[SignedInPlayer, str]:
+def sign_in(token: str, browser: Browser, now: datetime) -> tuple[SignedInPlayer, str]:
     """Gives the player, and the page that they wanted."""
     with writing() as session:
         ticket = credentials.usable_ticket(session, token, Purpose.SIGN_IN, now, lock=True)
@@ -77,7 +79,7 @@ def sign_in(token: str, browser_zone: str, now: datetime) -> tuple[SignedInPlaye
         if players.is_failing(player):
             player_games.restore_address(session, *player_games.lock_with_games(session, player.id), now)
         ticket.is_used = player.is_confirmed = True
-        players.adopt_zone(player, browser_zone)
+        players.adopt_from(player, browser)
         return _signed_in(player), ticket.leads_to
 
 
@@ -133,7 +135,14 @@ def _signed_in(player: Player) -> SignedInPlayer:
     name = player.name or name_from(player.address)
     trouble = players.mail_trouble(player)
     return SignedInPlayer(
-        player.id, player.address, name, bool(player.name), players.zone_of(player), trouble, player.session_secret
+        player.id,
+        player.address,
+        name,
+        bool(player.name),
+        players.zone_of(player),
+        player.language,
+        trouble,
+        player.session_secret,
     )
 
 

@@ -34,6 +34,8 @@ class PendingNotice(Struct, frozen=True):
     secret: str | None
     event: str
     number: int
+    #: That of whoever added the channel.
+    language: str | None
     #: As the channel's player sees it, or for a group as a spectator does.
     scene: Scene | None = None
     league: LeagueView | None = None
@@ -102,7 +104,9 @@ def _lease(session: Session, row: ChannelNotice, now: datetime) -> PendingNotice
         return None
     row.due_at, row.attempts = now + LEASE, row.attempts + 1
     secret = signing_secret(channel.url, channel.secret)
-    return PendingNotice(row.id, row.token, channel.url, secret, row.event, row.number, scene, league)
+    return PendingNotice(
+        row.id, row.token, channel.url, secret, row.event, row.number, channel.player.language, scene, league
+    )
 
 
 def _scene_if_news(session: Session, row: ChannelNotice, is_personal: bool, now: datetime) -> Scene | None:

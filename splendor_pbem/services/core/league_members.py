@@ -48,6 +48,7 @@ def invite(session: Session, member: LeagueMember, now: datetime, *, is_reminder
         if not is_reminder:
             # A mailbox that once bounced may work by now.
             players.mark_address_good(player)
+            players.suggest_language(player, member.league.setup.get("language"))
         league_id = member.league.public_id
         ticket = questions.store(session, questions.Question("join-league"), player.id, league_id, now)
         mail = LeagueInvitation(league_id, ticket, is_reminder)

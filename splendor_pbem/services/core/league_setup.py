@@ -36,6 +36,8 @@ class LeagueSetup(Struct, frozen=True):
     #: Anyone with its link can join until it starts.
     has_link: bool = False
     season: int = 1
+    #: For invitees who are new here.
+    language: str | None = None
 
     def __post_init__(self) -> None:
         force_setattr(self, "name", limited_line(self.name, "league_name_too_long", LEAGUE_NAME_LIMIT))

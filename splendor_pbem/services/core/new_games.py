@@ -5,18 +5,24 @@ from datetime import datetime
 
 from sqlalchemy.orm import Session
 
+from splendor_pbem.i18n import Language, _
+from splendor_pbem.i18n.languages import language_for
 from splendor_pbem.rules import Deal
 from splendor_pbem.rules.records import deal_from_json, deal_to_json
 from splendor_pbem.services.core import game_log
-from splendor_pbem.services.core.players import find_or_add_player
+from splendor_pbem.services.core.players import find_or_add_player, suggest_language
 from splendor_pbem.services.core.setup import Setup
 from splendor_pbem.store.models import Game, Seat
 from splendor_pbem.table.decide import start
 from splendor_pbem.table.state import Table
 
 _ID_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"
-_ADJECTIVES = ("Amber", "Azure", "Gilded", "Ivory", "Jade", "Opal", "Pearl", "Scarlet", "Silver", "Topaz", "Velvet")
-_PLACES = ("Bazaar", "Caravan", "Court", "Gallery", "Guild", "Harbour", "Mine", "Palace", "Vault", "Workshop")
+# Translators: a game with no name gets one of these. Make up about twenty of your own, with a | between them.
+_NAMES = _(
+    "Amber Bazaar|Azure Harbour|Gilded Guild|Ivory Palace|Jade Caravan|Opal Court|Pearl Gallery|Scarlet Mine|"
+    "Silver Vault|Topaz Workshop|Velvet Court|Amber Harbour|Azure Vault|Gilded Caravan|Ivory Gallery|Jade Palace|"
+    "Opal Mine|Pearl Bazaar|Scarlet Guild|Silver Workshop"
+)
 _random = secrets.SystemRandom()
 
 
@@ -24,13 +30,19 @@ def new_public_id() -> str:
     return "".join(_random.choices(_ID_LETTERS, k=16))
 
 
+def random_name(language: Language) -> str:
+    return _random.choice(language.show(_NAMES).split("|"))
+
+
 def add_game(session: Session, setup: Setup, now: datetime) -> Game:
     # In one order everywhere, so that two games made at once can't wait on each other.
     addresses = sorted(entrant.address for entrant in setup.entrants if entrant.address)
     players = {address: find_or_add_player(session, address, now) for address in addresses}
+    for player in players.values():
+        suggest_language(player, setup.language)
     game = Game(
         public_id=new_public_id(),
-        name=setup.name or f"{_random.choice(_ADJECTIVES)} {_random.choice(_PLACES)}",
+        name=setup.name or random_name(language_for(setup.language)),
         created_at=now,
         status="inviting",
         turn_seconds=setup.turn_seconds,

@@ -2,6 +2,7 @@
 
 from datetime import UTC, datetime, time, timedelta, tzinfo
 from functools import cache
+from typing import NamedTuple
 from zoneinfo import ZoneInfo, available_timezones
 
 from msgspec import Struct
@@ -33,6 +34,7 @@ class Preferences(Struct, frozen=True):
     takes_invitations: bool
     on_leaderboard: bool
     is_program: bool
+    language: str | None
     hints: bool
     aliases: tuple[str, ...]
 
@@ -86,9 +88,23 @@ def zone_names() -> dict[str, str]:
     return {name.lower(): name for name in sorted(available_timezones() - {"localtime", "Factory"})}
 
 
-def adopt_zone(player: Player, browser_zone: str) -> None:
-    """Use the browser's time zone, unless the player has one."""
-    player.zone = player.zone or zone_names().get(browser_zone.lower())
+class Browser(NamedTuple):
+    """What a browser tells of its user."""
+
+    zone: str = ""
+    language: str | None = None
+
+
+def adopt_from(player: Player, browser: Browser) -> None:
+    """Whatever the player has not got yet."""
+    player.zone = player.zone or zone_names().get(browser.zone.lower())
+    player.language = player.language or browser.language
+
+
+def suggest_language(player: Player, code: str | None) -> None:
+    """From somebody else, such as an organiser, so only for a player who has never been here."""
+    if code and not player.is_confirmed:
+        player.language = code
 
 
 def wants_hints(player: Player) -> bool:
@@ -121,6 +137,7 @@ def preferences_of(session: Session, player: Player, now: datetime) -> Preferenc
         topics=tuple(topic for topic in TOPICS if topic not in player.muted.split()),
         all_receipts=player.all_receipts,
         daily_at=player.daily_at,
+        language=player.language,
         is_program=player.is_program,
         on_leaderboard=player.on_leaderboard,
         takes_invitations=not player.refuses_invitations,

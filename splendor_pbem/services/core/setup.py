@@ -48,6 +48,8 @@ class Setup(Struct, frozen=True):
     draws_seats: bool = False
     allows_undo: bool = True
     weekends_off: bool = False
+    #: For invitees who are new here, and for a name if it has none.
+    language: str | None = None
 
     def __post_init__(self) -> None:
         if not 2 <= len(self.entrants) <= 4:

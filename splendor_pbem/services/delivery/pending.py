@@ -59,6 +59,7 @@ class PendingMail(Struct, frozen=True):
     account: Account | None
     token: str
     address: str
+    language: str | None
     #: How long sending may take before the lease is at risk.
     seconds: float
     #: None for a mail that takes no reply.

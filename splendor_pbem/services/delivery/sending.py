@@ -83,6 +83,7 @@ def _lease(session: Session, row: OutboxRow, now: datetime, *, server_failed: bo
         is_daily=is_daily,
         account=account,
         token=row.token,
+        language=player.language,
         address=item.context.address if isinstance(item.context, AccountLink) else player.address,
         seconds=min([outbox.lease(each, now) for each in rows]),
         reply_key=None if isinstance(item.context, AccountLink) else reply_key,

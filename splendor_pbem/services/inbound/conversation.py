@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 
 from splendor_pbem.addresses import Mailbox
 from splendor_pbem.refusals import Refusal, Stale
-from splendor_pbem.rules import Position
+from splendor_pbem.rules import Move, Position
 from splendor_pbem.services.core import game_log, limits, notify, questions
 from splendor_pbem.services.core.notifications import Done, Help, Notification
 from splendor_pbem.services.core.organisers import Organiser
@@ -20,6 +20,7 @@ from splendor_pbem.store.markers import is_first_arrival, record_outcome
 from splendor_pbem.store.models import Game, Player, Seat, Ticket, new_secret
 from splendor_pbem.table.plans import next_turn
 from splendor_pbem.table.state import Table
+from splendor_pbem.typed import Reading, read_typed
 
 #: In one turn: to unclear replies, and of any one other kind. They end a loop with a robot that we took for a person.
 UNCLEAR_ANSWERS, OTHER_ANSWERS = 5, 30
@@ -89,6 +90,13 @@ class Conversation(Struct, frozen=True):
         if self.keyed is None or self.is_in_lobby or (table := self.table).ending:
             return None
         return table.position.seen_by(self.seat.number)._replace(turn=next_turn(table.position, self.seat.number))
+
+    @property
+    def language(self) -> str:
+        return self.player.language or self.settings.default_language
+
+    def read(self, text: str, position: Position | None = None, unfinished: Move | None = None) -> Reading:
+        return read_typed(text, position, unfinished=unfinished, language=self.language)
 
     @property
     def organiser(self) -> Organiser:

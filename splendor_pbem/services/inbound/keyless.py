@@ -15,7 +15,6 @@ from splendor_pbem.services.inbound.conversation import Conversation, Reply
 from splendor_pbem.services.inbound.requests import new_game_question
 from splendor_pbem.settings import Settings
 from splendor_pbem.store.models import OutboxRow, Ticket
-from splendor_pbem.typed import read_typed
 
 _DAY = timedelta(days=1)
 _CAUSE = "no-key"
@@ -36,7 +35,7 @@ def _answer(talk: Conversation) -> str:
         mail = Help.because(coded("reply_key_closed"), "no-key")
     # A friend's "Re: new game" asks for none.
     texts = (reply.text,) if re.match(r"\s*\w{1,4} ?[:\uff1a]", reply.subject) else (reply.text, reply.subject)
-    requests = (read_typed(text, None).request for text in texts if player.is_confirmed)
+    requests = (talk.read(text).request for text in texts if player.is_confirmed)
     if request := next((each for each in requests if each and each.name == "new-game"), None):
         try:
             question, asking = new_game_question(talk, request)

@@ -9,6 +9,7 @@ from sqlalchemy.orm import Session
 
 from splendor_pbem.addresses import BadAddress, read_address
 from splendor_pbem.i18n import coded
+from splendor_pbem.i18n.languages import code_named
 from splendor_pbem.refusals import Refusal, Stale
 from splendor_pbem.rules import IllegalMove, move_from_json
 from splendor_pbem.services.core import players, questions, remarks
@@ -22,7 +23,7 @@ from splendor_pbem.services.inbound.which_game import by_game
 from splendor_pbem.settings import Settings
 from splendor_pbem.store.transactions import writing
 from splendor_pbem.text import one_line
-from splendor_pbem.typed import Reading, Request, read_typed
+from splendor_pbem.typed import Reading, Request
 
 _MOST_PARTS = 20
 
@@ -69,7 +70,7 @@ def _from_another_address(talk: Conversation) -> str:
     ticket, sender = talk.ticket, talk.reply.sender
     if ticket and (ticket.action, ticket.about) == ("allow", sender):
         # The question went only to the address on file, and some mail programs always reply from another.
-        request = read_typed(talk.reply.text, None).request
+        request = talk.read(talk.reply.text).request
         if request and request.name == "yes":
             return _respond(talk)
     try:
@@ -81,6 +82,9 @@ def _from_another_address(talk: Conversation) -> str:
 def _respond(talk: Conversation) -> str:
     if fault := talk.reply.fault:
         return talk.answer_unclear(Help.because(coded("reply_unreadable", cause=fault.message)))
+    if code := _language_asked_for(talk):
+        talk.player.language = code
+        return talk.done("language")
     typed, kept_remark = _read(talk)
     if talk.is_game_guessed and _changes_something(typed):
         talk = talk.about(None)
@@ -98,12 +102,18 @@ def _respond(talk: Conversation) -> str:
     return talk.answer_unclear(replace(mail, had_talk=bool(typed.remarks)))
 
 
+def _language_asked_for(talk: Conversation) -> str | None:
+    """A reply whose first line is a language's name, so that it works from a language that one can't read."""
+    first_line = talk.reply.text.strip().partition("\n")[0].lower().removeprefix("language")
+    return None if len(first_line) > 30 or talk.reply.may_be_quoted else code_named(first_line, talk.language)
+
+
 def _read(talk: Conversation) -> tuple[Reading, str]:
     """In the light of the open question. Also gives what was to be said with the move that it is about."""
     text, position, ticket = talk.reply.text, talk.position, talk.ticket
-    typed = read_typed(text, position)
+    typed = talk.read(text, position)
     if ticket and ticket.action == "holiday" and not (typed.request or typed.move):
-        as_holiday = read_typed(f"holiday {text}", None)
+        as_holiday = talk.read(f"holiday {text}")
         return as_holiday if as_holiday.request and as_holiday.request.days else typed, ""
     if not (position and talk.keyed and talk.keyed.is_for_this_turn):
         return typed, ""
@@ -111,7 +121,7 @@ def _read(talk: Conversation) -> tuple[Reading, str]:
     if asked is None or asked.is_used or asked.action != "choice":
         return typed, ""
     question = questions.question_of(asked)
-    answer = read_typed(text, position, unfinished=move_from_json(question.move or {}))
+    answer = talk.read(text, position, unfinished=move_from_json(question.move or {}))
     if answer == typed:
         return typed, ""
     if ticket is None and answer.move and (typed.move or typed.proposal):
@@ -131,7 +141,7 @@ def _act_on(talk: Conversation, typed: Reading, kept_remark: str) -> str:
     remark, request = remarks.read_remark(" ".join(typed.remarks)), typed.request
     if talk.reply.may_be_quoted and _changes_something(typed):
         raise Refusal("reply_may_be_quoted")
-    if (typed.is_attempt or typed.proposal is not None) and _also_asks_to_undo(talk.reply.text):
+    if (typed.is_attempt or typed.proposal is not None) and _also_asks_to_undo(talk):
         return _undo_and_propose(talk, remark)
     if typed.move is not None or typed.proposal is not None:
         outcome = _move(talk, typed, remark or kept_remark)
@@ -163,8 +173,8 @@ def _move(talk: Conversation, typed: Reading, remark: str) -> str:
     return move_replies.propose(talk, move, remark, understood if typed.move is None else "")
 
 
-def _also_asks_to_undo(text: str) -> bool:
-    found = (read_typed(part, None).request for part in re.split(r"[\n,.;]+", text)[:_MOST_PARTS])
+def _also_asks_to_undo(talk: Conversation) -> bool:
+    found = (talk.read(part).request for part in re.split(r"[\n,.;\u3002\uff0c]+", talk.reply.text)[:_MOST_PARTS])
     return any(request and request.name == "undo" for request in found)
 
 
@@ -173,7 +183,7 @@ def _undo_and_propose(talk: Conversation, remark: str) -> str:
     if talk.reply.may_be_quoted or talk.is_game_guessed:
         raise Refusal("reply_may_be_quoted") if talk.reply.may_be_quoted else WhichGame
     outcome, talk = requests.carry_out(talk, Request("undo")), talk.about(talk.seat.game)
-    typed = read_typed(talk.reply.text, talk.position)
+    typed = talk.read(talk.reply.text, talk.position)
     if (move := typed.proposal if typed.move is None else typed.move) is not None:
         with suppress(IllegalMove):
             return f"{outcome}; {move_replies.propose(talk, move, remark)}"

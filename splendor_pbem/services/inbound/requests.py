@@ -29,7 +29,11 @@ def carry_out(talk: Conversation, request: Request) -> str:
 
 def new_game_setup(talk: Conversation, invitees: tuple[Entrant, ...]) -> Setup:
     player = talk.player
-    return Setup((Entrant(player.name or name_from(player.address), player.address), *invitees), draws_seats=True)
+    return Setup(
+        (Entrant(player.name or name_from(player.address), player.address), *invitees),
+        draws_seats=True,
+        language=talk.language,
+    )
 
 
 def new_game_question(talk: Conversation, request: Request) -> tuple[Question, Help]:

@@ -10,6 +10,7 @@ from splendor_pbem.services.core.keys import Purpose, read_key
 from splendor_pbem.services.core.league_members import find_league, member_of
 from splendor_pbem.services.core.league_setup import MOST_MEMBERS, setup_of
 from splendor_pbem.services.core.league_views import LeagueView, league_view
+from splendor_pbem.services.core.players import Browser
 from splendor_pbem.store.league_models import League, LeagueMember
 from splendor_pbem.store.models import Player
 from splendor_pbem.store.transactions import reading, writing
@@ -22,7 +23,7 @@ def invited_to(token: str) -> tuple[LeagueView, bool]:
         return league_view(session, member.league, player.id), not player.name
 
 
-def answer(token: str, choice: str, typed_name: str, browser_zone: str, now: datetime) -> None:
+def answer(token: str, choice: str, typed_name: str, browser: Browser, now: datetime) -> None:
     """`choice` is "accept", "decline" or "never"."""
     with writing() as session:
         member, player = _keyed_member(session, token)
@@ -31,7 +32,7 @@ def answer(token: str, choice: str, typed_name: str, browser_zone: str, now: dat
         player.refuses_invitations |= choice == "never"
         if choice == "accept":
             invitations.choose_name(player, typed_name or member.name)
-            players.adopt_zone(player, browser_zone)
+            players.adopt_from(player, browser)
 
 
 def joinable(token: str, player_id: int | None) -> LeagueView:

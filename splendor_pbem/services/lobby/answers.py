@@ -7,12 +7,13 @@ from splendor_pbem.services.core import invitations, players
 from splendor_pbem.services.core.actors import Member
 from splendor_pbem.services.core.keys import DamagedKey
 from splendor_pbem.services.core.lobbies import Lobby, free_seat, lobby_for
+from splendor_pbem.services.core.players import Browser
 from splendor_pbem.services.core.seats import find_game, find_invited_seat, find_joinable_game, seat_of
 from splendor_pbem.store.models import Player, new_secret
 from splendor_pbem.store.transactions import reading, writing
 
 
-def accept(token: str, typed_name: str, browser_zone: str, now: datetime) -> None:
+def accept(token: str, typed_name: str, browser: Browser, now: datetime) -> None:
     with writing() as session:
         _, seat = find_invited_seat(session, token, lock=True)
         if seat.player is None:
@@ -21,7 +22,7 @@ def accept(token: str, typed_name: str, browser_zone: str, now: datetime) -> Non
             invitations.require_open(seat)
             invitations.choose_name(seat.player, typed_name)
             invitations.take_seat(session, seat, seat.player, now)
-            players.adopt_zone(seat.player, browser_zone)
+            players.adopt_from(seat.player, browser)
 
 
 def decline(token: str, now: datetime, *, for_ever: bool = False) -> None:

@@ -109,6 +109,7 @@ def _reassign(session: Session, organiser: Organiser, seat: Seat, entrant: Entra
     seat.came_by_link = False
     session.flush()
     if player:
+        players.suggest_language(player, seat.game.organiser.language if seat.game.organiser else None)
         organisers.invite(session, organiser, seat, now)
 
 

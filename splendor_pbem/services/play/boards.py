@@ -29,7 +29,8 @@ class LinkedScene(Struct, frozen=True):
     #: The link is from before an undo.
     is_undone: bool
     #: Against bots alone, a link leads on to the next turn once that has come.
-    next_key: str | None = None
+    next_key: str | None
+    language: str | None
 
 
 class GamePage(Struct, frozen=True):
@@ -82,7 +83,9 @@ def linked_scene(token: str, now: datetime, *, with_history: bool = False) -> Li
         scene = load(session, game, viewer, now, can_move=keyed.is_for_this_turn)
         goes_on = keyed.is_current and not is_undone and turn < game.turn and scene.view.waits_for == seat.number
         next_key = key_for(seat, game.turn) if goes_on and _is_against_bots(seat) else None
-        return LinkedScene(scene, seat.number, turn, seat.player_id, is_undone, next_key)
+        return LinkedScene(
+            scene, seat.number, turn, seat.player_id, is_undone, next_key, seat.player.language if seat.player else None
+        )
 
 
 def absent_seat(token: str, now: datetime) -> tuple[Scene, int, str]:

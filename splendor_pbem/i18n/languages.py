@@ -1,0 +1,56 @@
+"""The languages that ship: English, and one for each catalogue. A catalogue is read when it is first needed."""
+
+import unicodedata
+from functools import cache
+from gettext import GNUTranslations
+from importlib import resources
+from io import BytesIO
+
+from babel import Locale
+
+from splendor_pbem.i18n import ENGLISH, Language
+
+_CATALOGUES = resources.files("splendor_pbem.i18n") / "catalogues"
+CODES = ("en", *sorted(file.name.removesuffix(".po") for file in _CATALOGUES.iterdir() if file.name.endswith(".po")))
+
+
+def language_for(code: str | None) -> Language:
+    """English, if there is no such catalogue any more."""
+    return _load(code if code and code in CODES else "en")
+
+
+@cache
+def names() -> dict[str, str]:
+    """Each language's name for itself."""
+    own = {code: Locale.parse(code).get_display_name() or code for code in CODES}
+    return {code: name[0].upper() + name[1:] for code, name in own.items()}
+
+
+def code_named(typed: str, in_language: str) -> str | None:
+    """The language that has this name: its own, its English one, or the one that it has `in_language`."""
+    wanted = _folded(typed)
+    for code in CODES:
+        if wanted in {_folded(Locale.parse(code).get_display_name(each) or code) for each in (code, "en", in_language)}:
+            return code
+    return None
+
+
+def _folded(name: str) -> str:
+    return "".join(filter(str.isalpha, unicodedata.normalize("NFKD", name.casefold())))
+
+
+@cache
+def _load(code: str) -> Language:
+    if code == "en":
+        return ENGLISH
+    # Imported late, so that a site in English is spared their memory.
+    from babel.messages.mofile import write_mo
+    from babel.messages.pofile import read_po
+
+    with (_CATALOGUES / f"{code}.po").open("rb") as file:
+        catalogue, compiled = read_po(file, abort_invalid=True), BytesIO()
+    write_mo(compiled, catalogue)
+    compiled.seek(0)
+    lists = Locale.parse(code).list_patterns
+    patterns = (tuple(lists[style][part] for part in ("2", "middle", "end")) for style in ("standard", "or"))
+    return Language(catalogue.locale_identifier or code, GNUTranslations(compiled), *patterns)
