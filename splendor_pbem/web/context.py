@@ -10,7 +10,7 @@ from flask import current_app, g, request, session
 from flask_wtf.csrf import CSRFProtect
 
 from splendor_pbem.i18n import Language, languages
-from splendor_pbem.refusals import Forbidden, Refusal
+from splendor_pbem.refusals import Forbidden, Refusal, Unavailable
 from splendor_pbem.services.accounts import own_language, sign_in
 from splendor_pbem.services.accounts.sign_in import SignedInPlayer
 from splendor_pbem.services.core.organisers import Organiser

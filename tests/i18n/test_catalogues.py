@@ -67,7 +67,7 @@ def test_placeholders_and_markup_are_those_of_the_english(code):
 def test_every_example_of_a_move_is_read_back_as_that_move(code):
     position, random, language = new_game(2, seed=3), Random(3), languages.language_for(code)
     while not position.over:
-        for action in random.choices(legal_actions(position), k=3) + [eager_move(position, random).action]:
+        for action in (*random.choices(legal_actions(position), k=3), eager_move(position, random).action):
             move = checked(position, random.choice(list(completions(position, action))))
             typed = language.show(as_typed(move, position))
 
