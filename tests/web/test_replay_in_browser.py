@@ -253,7 +253,7 @@ def test_the_turn_that_is_shown_can_be_shared(open_replay, club, game):
     page = open_replay(9, permissions=["clipboard-read", "clipboard-write"])
     page.keyboard.press("ArrowRight")
 
-    page.get_by_role("button", name="Share this turn").click()
+    page.get_by_role("button", name="Share").click()
 
     expect(page.get_by_role("button", name="Link copied")).to_be_visible()
     assert page.evaluate("navigator.clipboard.readText()") == f"{club.url}/games/{game}/replay?turn=10"

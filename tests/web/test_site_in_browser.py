@@ -137,10 +137,11 @@ def game_at(page):
 def play_out(user, club, game):
     """Ada plays at the page, and the others from their mail."""
     club.run_jobs()
+    own_seat = names_at(user.page).index("Ada")
     while not club.table(game).ending:
         position = club.position(game)
         action = action_name(bots.choose("medium", position, 1))
-        if club.turn_mail(game).to != ADA:
+        if position.mover != own_seat:
             club.play(game, action)
             user.catch_up()
             continue
@@ -269,6 +270,8 @@ def game_pages(user, club):
     yield "a confirmation over the board"
     page.goto(f"{club.url}/games/{game}/replay?turn=9")
     yield "a replay"
+    # Turn mails wait while the board counts as watched.
+    club.wait(minutes=5)
     club.play_out(game)
     page.goto(mail.board)
     expect(page.get_by_role("rowheader", name=MARKUP)).to_be_visible()
@@ -311,9 +314,11 @@ def signed_in_pages(user, club):
     user.page.goto(f"{club.url}/new")
     user.write("Invite by email", CY)
     user.go("Set up the game")
+    rated = game_at(user.page)
+    user.page.goto(f"{club.url}/rules")
     club.press(newest_link(club, "invite", CY), name="Cy")
     club.run_jobs()
-    club.play_out(game_at(user.page))
+    club.play_out(rated)
     club.new_game(*AWKWARD_PLAYERS[:2], turn_time="2d")
     waiting = club.new_game(BO, AWKWARD_PLAYERS[0], turn_time="1h", name="Lunch break")
     for path in ("/", "/results", "/records", "/settings"):
