@@ -1,0 +1,48 @@
+"""How the judge's functions are compiled, and where the machine code is kept between runs."""
+
+import hashlib
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+from platformdirs import user_cache_path
+
+Ints = NDArray[np.int64]
+Floats = NDArray[np.float32]
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+
+def cache_folder(parents: list[Path]) -> Path | None:
+    """A folder in the first of `parents` that can be written to.
+
+    numba notices a change only in a function's own file, so the name covers all that is compiled in.
+    """
+    here = Path(__file__).parent
+    sources = [path.read_bytes() for path in (*sorted(here.glob("*.py")), *sorted(here.parent.glob("rules/*.csv")))]
+    name = "judge-" + hashlib.sha256(b"".join(sources)).hexdigest()[:16]
+    for parent in parents:
+        try:
+            (parent / name).mkdir(parents=True, exist_ok=True)
+            tempfile.TemporaryFile(dir=parent / name).close()
+        except OSError:
+            continue
+        return parent / name
+    return None
+
+
+_CACHE = cache_folder([Path(__file__).parent / "__pycache__", user_cache_path("splendor-pbem")])
+
+
+def compiled(function: _Function) -> _Function:
+    """Callers supply every array: without `_nrt=False`, counting references to them takes most of the time."""
+    config: Any = numba.config
+    usual, config.CACHE_DIR = config.CACHE_DIR, str(_CACHE or "")
+    try:
+        options: Any = {"cache": bool(_CACHE), "fastmath": True, "error_model": "numpy", "_nrt": False}
+        return cast(_Function, numba.njit(**options, no_cfunc_wrapper=True)(function))
+    finally:
+        config.CACHE_DIR = usual
