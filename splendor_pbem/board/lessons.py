@@ -9,7 +9,7 @@ from splendor_pbem.board.changes import Change, latest_change
 from splendor_pbem.board.pieces import action_in_words
 from splendor_pbem.board.scene import Scene
 from splendor_pbem.i18n import Capitalised, CodedMessage, Text, coded, paragraph
-from splendor_pbem.review.turning_points import TurningPoint
+from splendor_pbem.review.report import TurningPoint
 from splendor_pbem.rules import Card, Gems, Move, Position, read_move, visitors
 from splendor_pbem.rules.cards import BACKS
 from splendor_pbem.rules.gems import COLOUR_NAMED

@@ -2,13 +2,13 @@
 
 from random import Random
 
-from splendor_pbem.bots import easy, hard, medium
+from splendor_pbem.bots import easy, hard, master, medium
 from splendor_pbem.i18n import one_of
 from splendor_pbem.refusals import Refusal
 from splendor_pbem.rules import IllegalMove, Move, Position
 from splendor_pbem.text import shortened
 
-_BOTS = {"easy": easy.choose, "medium": medium.choose, "hard": hard.choose}
+_BOTS = {"easy": easy.choose, "medium": medium.choose, "hard": hard.choose, "master": master.choose}
 LEVELS: tuple[str, ...] = tuple(_BOTS)
 
 

@@ -1,4 +1,4 @@
-"""How close a seat is to each card and noble. The fitted chances depend on these numbers: refit after a change."""
+"""How close a seat is to each card and noble."""
 
 from functools import lru_cache
 from typing import NamedTuple
@@ -40,7 +40,7 @@ def noble_progress(nobles: tuple[Noble, ...], bonuses: Gems, discount: float = 0
 
 
 def reachable_cards(position: Position, seat: int) -> list[ReachableCard]:
-    """Every face-up card that is open to the seat. Spelled out by colour, since a review spends its time here."""
+    """Every face-up card that is open to the seat. Spelled out by colour, for speed."""
     hand, bank = position.hands[seat], position.bank
     white, blue, green, red, black, gold = hand.tokens + hand.bonuses
     may_visit = noble_progress(position.nobles, hand.bonuses).may_visit_next_turn

@@ -17,6 +17,7 @@ COMMANDS = {
     "export": ("games", "Print a game's whole record."),
     "import": ("games", "Store the records of ended games, to be replayed."),
     "replay": ("replay", "Referee game records, with no database."),
+    "review": ("review", "Grade the moves of finished games, with no database."),
     "suggest": ("suggest", "Ask a bot for the next move of each record."),
     "ingest": ("ingest", "Take one incoming mail from a mail server's pipe."),
     "check": ("database", "Rebuild every game from its events and compare."),

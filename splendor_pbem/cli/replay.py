@@ -65,10 +65,16 @@ def _after(seat: int, position: Position) -> Json:
     }
 
 
-def _as_text(game: Replay, title: str) -> str:
+def names_in(game: Replay) -> tuple[str, ...]:
+    """The record's names, if they tell the players apart."""
     names, players = game.record.names, game.record.deal.players
     if not all(names) or len(set(names)) != players:
-        names = tuple(f"Player {seat + 1}" for seat in range(players))
+        return tuple(f"Player {seat + 1}" for seat in range(players))
+    return names
+
+
+def _as_text(game: Replay, title: str) -> str:
+    names = names_in(game)
     return "\n".join([f"{title}: {all_of(names)}", "", *_turns(game, names), "", *_standings(game, names), ""])
 
 

@@ -40,7 +40,7 @@ def start_jobs(app: Flask, settings: Settings) -> Callable[[], None]:
         app, jobs.of_site if settings.redis_url else jobs.of_site | jobs.of_worker, settings.sweep_interval
     )
     attach_job_signal(app, redis_job_signal(settings).wake if settings.redis_url else runner.wake)
-    # A bot or a review thinks on a thread. At the usual 5 ms, a request would wait that long after each query.
+    # A bot thinks on a thread. At the usual 5 ms, a request would wait that long after each query.
     sys.setswitchinterval(0.0005)
     runner.start()
     return runner.stop

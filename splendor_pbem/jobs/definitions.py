@@ -4,14 +4,15 @@ import logging
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from splendor_pbem import bots
 from splendor_pbem.i18n import ENGLISH, Language
+from splendor_pbem.jobs.judge_process import JudgeFailed, JudgeProcess
 from splendor_pbem.mail.incoming.watcher import MailboxWatcher
 from splendor_pbem.mail.outgoing.sender import MailSender
 from splendor_pbem.refusals import Stale, Unavailable, logged_failure
-from splendor_pbem.review.turning_points import review
+from splendor_pbem.rules import Move
 from splendor_pbem.services.admin import housekeeping
 from splendor_pbem.services.delivery import addresses
 from splendor_pbem.services.history import reviews
@@ -23,6 +24,8 @@ logger = logging.getLogger(__name__)
 
 _PROGRESS_STEP = 0.05
 _LISTEN_SECONDS = 1
+# People's moves come first, then the master's, then reviews.
+_NICENESS_OF_MASTER, _NICENESS_OF_REVIEWS = 5, 10
 
 
 class Job(NamedTuple):
@@ -36,6 +39,8 @@ class Job(NamedTuple):
 class Jobs:
     def __init__(self, settings: Settings, clock: TimeSource = utc_now, language: Language = ENGLISH) -> None:
         self.settings, self.clock, self.sender = settings, clock, MailSender(settings, clock, language)
+        # Two, so that no move waits for a review.
+        self.master, self.reviewer = JudgeProcess(_NICENESS_OF_MASTER), JudgeProcess(_NICENESS_OF_REVIEWS)
         #: Run by whichever process serves the pages, since it is the proof that players could move.
         self.of_site = {"heartbeat": Job(self.heartbeat)}
         #: These names are also those of Celery's tasks and queues, so they must not change.
@@ -64,12 +69,22 @@ class Jobs:
             return False
         with logged_failure(f"The bot's turn in game {game_id}"), suppress(Stale):
             if turn := moves.bot_turn(game_id):
-                moves.play_bot_turn(turn, bots.choose(turn.level, turn.position, turn.seed), self.clock())
+                moves.play_bot_turn(turn, self._choose(turn), self.clock())
         return True
+
+    def _choose(self, turn: moves.BotTurn) -> Move:
+        if turn.level != "master":
+            return bots.choose(turn.level, turn.position, turn.seed)
+        try:
+            return cast(Move, self.master.ask("choose", turn.level, turn.position, turn.seed))
+        except JudgeFailed as fault:
+            logger.warning("The hard bot moves for the master in game %s: %s", turn.game_id, fault)
+            return bots.choose("hard", turn.position, turn.seed)
 
     def review_game(self) -> bool:
         game_id, reported = reviews.claim(self.clock()), 0.0
         if game_id is None:
+            self.reviewer.stop()
             return False
 
         def report(share: float) -> None:
@@ -79,7 +94,7 @@ class Jobs:
                 reviews.report_progress(game_id, share, self.clock())
 
         with logged_failure(f"The review of game {game_id}"):
-            reviews.save_review(game_id, review(reviews.game_to_review(game_id), report))
+            reviews.save_review(game_id, self.reviewer.ask("review", reviews.game_to_review(game_id), report=report))
         return True
 
 

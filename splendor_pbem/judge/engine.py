@@ -9,21 +9,22 @@ from itertools import combinations
 
 import numpy as np
 
-from splendor_pbem.judge.compiler import Floats, Ints, compiled
+from splendor_pbem.judge.compiler import Floats, Ints, compiled, compiled_part
 from splendor_pbem.rules import CARDS, GOAL, NOBLES, Move, Position
+from splendor_pbem.rules.cards import BACKS
 from splendor_pbem.rules.moves import PAIR_NEEDS, gain
 from splendor_pbem.rules.position import RESERVE_LIMIT, TOKEN_LIMIT
 
 # A state's fields. A card is its id, 0 for none, or minus its level when face down.
 # LEFT has a bit for each seat that resigned or forfeited, and UNSEEN one for each card of a level.
 PLAYERS, TURN, PASSES, LEFT, BANK, UNSEEN, DECKS, MARKET, NOBLE_SLOTS, HANDS = 0, 1, 2, 3, 4, 5, 8, 11, 23, 28
-TOKENS, BONUSES, POINTS, RESERVED, HAND_SIZE = 0, 1, 2, 3, 6
+TOKENS, BONUSES, POINTS, RESERVED, HAND_SIZE = 0, 1, 2, 3, 3 + RESERVE_LIMIT
 SLOTS, MOST_NOBLES, MOST_SEATS = 12, 5, 4
 STATE_SIZE = HANDS + MOST_SEATS * HAND_SIZE
 
 # A move is its action, plus 32 times its noble's slot counted from 1, plus 256 times the change in the mover's tokens.
 PASS, BUY, BUY_RESERVED, RESERVE, RESERVE_DECK, TAKE = 0, 1, 13, 16, 28, 31
-MOST_MOVES = 512
+MOST_MOVES = 1024
 
 GOLD = 1 << 40
 COLOURED = GOLD - 1
@@ -55,11 +56,16 @@ def state_of(view: Position, left: Iterable[int] = ()) -> Ints:
     for card in _CARDS:
         if card not in seen:
             state[UNSEEN + card.level - 1] |= 1 << card.id - int(_FIRST_OF_LEVEL[card.level - 1])
-    state[DECKS:MARKET] = [len(deck) for deck in view.decks]
+    for level, deck in enumerate(view.decks, 1):
+        # Compiled code checks no bounds, so even a position made by hand must not draw more cards than there are.
+        face_down = [*view.market, *(card for hand in view.hands for card in hand.reserved)].count(BACKS[level])
+        state[DECKS + level - 1] = max(0, min(len(deck), int(state[UNSEEN + level - 1]).bit_count() - face_down))
     state[MARKET:NOBLE_SLOTS] = [card.id if card else 0 for card in view.market]
     state[NOBLE_SLOTS : NOBLE_SLOTS + len(view.nobles)] = [noble.id for noble in view.nobles]
     for seat, hand in enumerate(view.hands):
-        fields = [packed(hand.tokens), packed(hand.bonuses), hand.points, *(card.id for card in hand.reserved)]
+        fields = [packed(hand.tokens), packed(hand.bonuses), hand.points, *(card.id for card in hand.reserved)][
+            :HAND_SIZE
+        ]
         start = HANDS + seat * HAND_SIZE
         state[start : start + len(fields)] = fields
     return state
@@ -81,7 +87,7 @@ def code_of(position: Position, move: Move) -> int:
     return action + 32 * noble + 256 * (packed(gain(position, move)) - packed(move.pay or move.returned))
 
 
-@compiled
+@compiled_part
 def beyond(gems: int, other: int) -> int:
     """Colour by colour, what is left after taking `other` away, never less than none."""
     left = (gems | _HIGH_BITS) - other
@@ -89,18 +95,18 @@ def beyond(gems: int, other: int) -> int:
     return left & (enough - (enough >> 7))
 
 
-@compiled
+@compiled_part
 def total(gems: int) -> int:
     pairs = (gems + (gems >> 24)) & 0xFFFFFF
     return (pairs * 0x010101 >> 16) & 255
 
 
-@compiled
+@compiled_part
 def amount(gems: int, colour: int) -> int:
     return (gems >> 8 * colour) & 255
 
 
-@compiled
+@compiled_part
 def mover(state: Ints) -> int:
     return int(state[TURN] % state[PLAYERS])
 
@@ -158,7 +164,7 @@ def list_moves(state: Ints, moves: Ints) -> int:
     return _add_nobles(state, moves, count) if total(bonuses) >= 7 else count
 
 
-@compiled
+@compiled_part
 def _list_takes(bank: int, tokens: int, moves: Ints) -> int:
     """Over the limit, the tokens just taken go back, or all but one of those that must, and one other."""
     there = (bank & COLOURED) - beyond(bank & COLOURED, EACH_COLOUR)
@@ -185,7 +191,7 @@ def _list_takes(bank: int, tokens: int, moves: Ints) -> int:
     return count
 
 
-@compiled
+@compiled_part
 def _spare_token(tokens: int, price: int) -> int:
     """One token of the colour that the price needs least. Ten tokens are never all gold."""
     spare, most = 0, -100
@@ -196,7 +202,7 @@ def _spare_token(tokens: int, price: int) -> int:
     return spare
 
 
-@compiled
+@compiled_part
 def _add_nobles(state: Ints, moves: Ints, count: int) -> int:
     hand, end = HANDS + mover(state) * HAND_SIZE, count
     for index in range(count):
@@ -213,12 +219,12 @@ def _add_nobles(state: Ints, moves: Ints, count: int) -> int:
     return end
 
 
-@compiled
+@compiled_part
 def _bought_from(hand: int, action: int) -> int:
     return MARKET + action - BUY if action < BUY_RESERVED else hand + RESERVED + action - BUY_RESERVED
 
 
-@compiled
+@compiled_part
 def copy(state: Ints, into: Ints) -> None:
     for field in range(STATE_SIZE):
         into[field] = state[field]
@@ -255,7 +261,7 @@ def apply(before: Ints, move: int, state: Ints) -> None:
     state[TURN] += 1
 
 
-@compiled
+@compiled_part
 def _draw(state: Ints, deck: int) -> int:
     if not state[DECKS + deck]:
         return 0
@@ -263,7 +269,7 @@ def _draw(state: Ints, deck: int) -> int:
     return -deck - 1
 
 
-@compiled
+@compiled_part
 def _remove(state: Ints, field: int, end: int) -> None:
     for later in range(field, end - 1):
         state[later] = state[later + 1]
@@ -295,7 +301,7 @@ def turn_up(state: Ints, draw: int) -> None:
             draw = scrambled(draw)
 
 
-@compiled
+@compiled_part
 def scrambled(number: int) -> int:
     """A pseudo-random number below 2**31 that depends on `number` alone."""
     mixed = ((number & 0x7FFFFFFF) + 0x3C6EF372) * 0x45D9F3B
@@ -303,7 +309,7 @@ def scrambled(number: int) -> int:
     return (mixed ^ mixed >> 27) & 0x7FFFFFFF
 
 
-@compiled
+@compiled_part
 def _count_bits(bits: int) -> int:
     count = 0
     while bits:

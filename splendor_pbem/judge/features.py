@@ -6,10 +6,30 @@ No fact names a colour, so what is learned about one colour holds for all five.
 from itertools import accumulate
 from math import prod
 
-from splendor_pbem.judge.compiler import Ints, compiled
+from splendor_pbem.judge.compiler import Ints, compiled_part
 from splendor_pbem.judge.engine import (
-    BANK, BONUSES, CARD_COLOUR, CARD_POINTS, COST, EACH_COLOUR, HAND_SIZE, HANDS, MARKET, MOST_NOBLES, NOBLE_COST,
-    NOBLE_POINTS, NOBLE_SLOTS, PLAYERS, POINTS, RESERVED, SLOTS, TOKENS, amount, beyond, mover, total,
+    BANK,
+    BONUSES,
+    CARD_COLOUR,
+    CARD_POINTS,
+    COST,
+    EACH_COLOUR,
+    HAND_SIZE,
+    HANDS,
+    MARKET,
+    MOST_NOBLES,
+    NOBLE_COST,
+    NOBLE_POINTS,
+    NOBLE_SLOTS,
+    PLAYERS,
+    POINTS,
+    RESERVED,
+    SLOTS,
+    TOKENS,
+    amount,
+    beyond,
+    mover,
+    total,
 )
 from splendor_pbem.rules import GOAL
 from splendor_pbem.rules.position import RESERVE_LIMIT, TOKEN_LIMIT
@@ -26,13 +46,15 @@ from splendor_pbem.rules.position import RESERVE_LIMIT, TOKEN_LIMIT
 )  # fmt: skip
 MOST_FACTS = 112
 _OFFERS = SLOTS + RESERVE_LIMIT
-#: Columns of a seat's row in the scratch array: after the facts, their number, then three values for each card.
+#: Columns of a seat's row in the scratch array: after the facts, their number, three values for each card, and
+#: the places of the cards that score.
 COUNT, _TURNS, _GAPS, _WORTH = MOST_FACTS, MOST_FACTS + 1, MOST_FACTS + 1 + _OFFERS, MOST_FACTS + 1 + 2 * _OFFERS
-SCRATCH_SIZE = _WORTH + _OFFERS
+_SCORING = _WORTH + _OFFERS
+SCRATCH_SIZE = _SCORING + _OFFERS + 1
 _FAR = 8
 
 
-@compiled
+@compiled_part
 def list_facts(state: Ints, facts: Ints) -> None:
     """Write each seat's facts into its row, padded to a multiple of four."""
     for seat in range(state[PLAYERS]):
@@ -48,17 +70,17 @@ def list_facts(state: Ints, facts: Ints) -> None:
         row[COUNT] = count
 
 
-@compiled
+@compiled_part
 def _offer(state: Ints, hand: int, slot: int) -> int:
     return int(state[MARKET + slot] if slot < SLOTS else state[hand + RESERVED + slot - SLOTS])
 
 
-@compiled
+@compiled_part
 def _largest(gems: int) -> int:
     return max(amount(gems, 0), amount(gems, 1), amount(gems, 2), amount(gems, 3), amount(gems, 4))
 
 
-@compiled
+@compiled_part
 def _measure_cards(state: Ints, seat: int, facts: Ints) -> None:
     """For each card on offer, how far the seat is from it, and roughly how many turns of taking that means."""
     hand, bank = HANDS + seat * HAND_SIZE, state[BANK]
@@ -67,6 +89,7 @@ def _measure_cards(state: Ints, seat: int, facts: Ints) -> None:
     for slot in range(_OFFERS):
         card = _offer(state, hand, slot)
         if card <= 0:
+            facts[seat, _TURNS + slot] = _FAR
             continue
         price = beyond(COST[card], bonuses)
         lacking = beyond(price, tokens)
@@ -79,7 +102,7 @@ def _measure_cards(state: Ints, seat: int, facts: Ints) -> None:
         facts[seat, _GAPS + slot] = (min(short, 7) * 5 + min(deepest, 4)) * 2 + blocked
 
 
-@compiled
+@compiled_part
 def _standing(state: Ints, seat: int, row: Ints) -> int:
     players, hand, first = state[PLAYERS], HANDS + seat * HAND_SIZE, mover(state)
     points, cards, tokens = state[hand + POINTS], total(state[hand + BONUSES]), state[hand + TOKENS]
@@ -96,12 +119,12 @@ def _standing(state: Ints, seat: int, row: Ints) -> int:
     row[2] = _LEAD + (max(-10, min(points - rival_points, 10)) + 10) * 6 + stage
     row[3] = _CARD_COUNT + min(cards, 23) * 6 + stage
     row[4] = _CARD_LEAD + (max(-4, min(cards - rival_cards, 4)) + 4) * 6 + stage
-    row[5] = _PURSE + total(tokens) * 6 + (tokens >> 40)
+    row[5] = _PURSE + min(total(tokens), 10) * 6 + (tokens >> 40)
     row[6] = _RESERVES + (reserved * 4 + min(state[BANK] >> 40, 3)) * 6 + stage
     return 7
 
 
-@compiled
+@compiled_part
 def _cards_and_colours(state: Ints, seat: int, facts: Ints, count: int) -> int:
     players, hand, first, row = state[PLAYERS], HANDS + seat * HAND_SIZE, mover(state), facts[seat]
     tokens, bonuses = state[hand + TOKENS], state[hand + BONUSES]
@@ -175,40 +198,43 @@ def _cards_and_colours(state: Ints, seat: int, facts: Ints, count: int) -> int:
     return count
 
 
-@compiled
+@compiled_part
 def _scoring(state: Ints, seat: int, row: Ints, count: int) -> int:
     """The score that the seat could have after one, two and three turns, and the turns that it needs for the goal."""
     hand, first = HANDS + seat * HAND_SIZE, mover(state)
     tokens, bonuses, points = state[hand + TOKENS], state[hand + BONUSES], state[hand + POINTS]
     in_one, in_two, in_three, finish = 0, 0, 0, _FAR if points < GOAL else 0
+    scoring, most = 0, 0
     for slot in range(_OFFERS):
-        worth = row[_WORTH + slot]
-        card = _offer(state, hand, slot)
-        if card <= 0:
-            continue
-        turns = row[_TURNS + slot] + 1
+        worth, turns = row[_WORTH + slot], row[_TURNS + slot] + 1
         in_one = max(in_one, worth if turns == 1 else 0)
         in_two = max(in_two, worth if turns <= 2 else 0)
         in_three = max(in_three, worth if turns <= 3 else 0)
-        if points + worth >= GOAL:
-            finish = min(finish, turns)
-        if turns > 2 and (turns > 4 or points < 6 or not worth):
+        finish = min(finish, turns if points + worth >= GOAL else _FAR)
+        most = max(most, worth)
+        row[_SCORING + scoring] = slot
+        scoring += (worth > 0) & ((points >= 9) | (slot >= SLOTS // 3))
+    for slot in range(_OFFERS):
+        worth, turns = row[_WORTH + slot], row[_TURNS + slot] + 1
+        if turns > 2 and (turns > 4 or points < 6 or not worth or points + worth + most < GOAL):
             continue
         # Buy this card, then another with the bonus and the tokens that are left.
+        card = _offer(state, hand, slot)
         price = beyond(COST[card], bonuses)
         gold = max(0, (tokens >> 40) - total(beyond(price, tokens)))
         means = beyond(tokens, price) + bonuses + (1 << 8 * CARD_COLOUR[card])
-        for other in range(SLOTS // 3 if points < 9 else 0, _OFFERS):
-            if other == slot or not row[_WORTH + other]:
-                continue
+        most_lacking = gold + 3 * (_FAR if points + worth + most >= GOAL else 2 - turns)
+        for index in range(scoring):
+            other = row[_SCORING + index]
             second = _offer(state, hand, other)
             lacking = beyond(COST[second], means)
+            if total(lacking) > most_lacking or other == slot:
+                continue
             both = worth + (CARD_POINTS[second] if worth > CARD_POINTS[card] else row[_WORTH + other])
             later = turns + 1 + max(0, (total(lacking) - gold + 2) // 3, _largest(lacking) - gold)
             in_two = max(in_two, both if later <= 2 else 0)
             in_three = max(in_three, both if later <= 3 else 0)
-            if points + both >= GOAL:
-                finish = min(finish, later)
+            finish = min(finish, later if points + both >= GOAL else _FAR)
     to_move = seat >= first
     row[count] = _REACH + min(points + in_one, 20) * 2 + to_move
     row[count + 1] = _REACH + (21 + min(points + in_two, 20)) * 2 + to_move

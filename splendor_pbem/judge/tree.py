@@ -9,9 +9,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from splendor_pbem.judge.compiler import Floats, Ints, compiled
+from splendor_pbem.judge.compiler import Floats, Ints, compiled, compiled_part
 from splendor_pbem.judge.engine import (
-    MOST_MOVES, MOST_SEATS, PLAYERS, STATE_SIZE, apply, copy, is_over, list_moves, mover, outcomes, scrambled, turn_up,
+    MOST_MOVES,
+    MOST_SEATS,
+    PLAYERS,
+    STATE_SIZE,
+    apply,
+    copy,
+    is_over,
+    list_moves,
+    mover,
+    outcomes,
+    scrambled,
+    turn_up,
 )
 from splendor_pbem.judge.network import Network, evaluate
 
@@ -79,7 +90,7 @@ def grow(tree: Tree, network: Network, state: Ints, moves: Ints, work: int, seed
             _update_node(tree, path[step, 0])
 
 
-@compiled
+@compiled_part
 def _add_node(tree: Tree, network: Network, state: Ints, moves: Ints, count: int) -> int:
     counters, nodes, edges, chances = tree.counters, tree.nodes, tree.edges, tree.edge_chances
     node, first, seat, after = counters[_NODES_USED], counters[_EDGES_USED], mover(state), tree.scratch[1]
@@ -107,7 +118,7 @@ def _add_node(tree: Tree, network: Network, state: Ints, moves: Ints, count: int
     return int(node)
 
 
-@compiled
+@compiled_part
 def _select(tree: Tree, node: int) -> int:
     nodes, edges, chances, seat = tree.nodes, tree.edges, tree.edge_chances, mover(tree.states[node])
     # Moves differ less in chances when the game is nearly decided.
@@ -121,12 +132,12 @@ def _select(tree: Tree, node: int) -> int:
     return chosen
 
 
-@compiled
+@compiled_part
 def _follow(tree: Tree, network: Network, edge: int, after: Ints, draw: int) -> int:
     """The node to go on to, or -1 if this visit ends with something new."""
     nodes, edges, possible = tree.nodes, tree.edges, outcomes(after)
     if possible and not edges[edge, VISITS]:
-        average(network, after, draw, tree.edge_chances[edge, STATIC:], tree.scratch[1], tree.chances)
+        _average(network, after, draw, tree.edge_chances[edge, STATIC:], tree.scratch[1], tree.chances)
         tree.counters[_WORK_DONE] += possible * after[PLAYERS]
         return -1
     if edges[edge, COUNT] < max(1, min(possible, edges[edge, VISITS] ** tree.tuning[3])):
@@ -146,8 +157,8 @@ def _follow(tree: Tree, network: Network, edge: int, after: Ints, draw: int) -> 
     return int(chosen)
 
 
-@compiled
-def average(network: Network, state: Ints, draw: int, mean: Floats, turned: Ints, chances: Floats) -> None:
+@compiled_part
+def _average(network: Network, state: Ints, draw: int, mean: Floats, turned: Ints, chances: Floats) -> None:
     """Write the network's mean chances over the cards that the face-down ones may be."""
     possible = max(1, outcomes(state))
     for each in range(MOST_SEATS):
@@ -160,7 +171,7 @@ def average(network: Network, state: Ints, draw: int, mean: Floats, turned: Ints
             mean[each] += chances[each] / possible
 
 
-@compiled
+@compiled_part
 def _update_edge(tree: Tree, edge: int) -> None:
     """The mean over all cards, corrected by what the search found for the sampled ones. So a lucky sample adds nothing."""
     nodes, edges, chances, change = tree.nodes, tree.edges, tree.edge_chances, tree.chances
@@ -178,7 +189,7 @@ def _update_edge(tree: Tree, edge: int) -> None:
         chances[edge, each] = max(0.0, min(chances[edge, STATIC + each] + change[each] / weights, 1.0))
 
 
-@compiled
+@compiled_part
 def _update_node(tree: Tree, node: int) -> None:
     """Between the best move's chances, which errors flatter, and the mean of the moves visited, which bad ones lower."""
     nodes, edges, chances, seat = tree.nodes, tree.edges, tree.edge_chances, mover(tree.states[node])

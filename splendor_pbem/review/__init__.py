@@ -1,1 +1,1 @@
-"""The review of a finished game: winning chances by turn, and the turns that mattered most."""
+"""The review of a finished game: winning chances by turn, a grade for each move, and the turns that decided it."""

@@ -3,18 +3,16 @@
 The values are ints and strings, so that they can be stored. i18n/sentences/review.toml says what they stand for.
 """
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from itertools import chain, islice, product
 
 from splendor_pbem.bots.reachable_cards import reachable_cards
 from splendor_pbem.i18n import CodedMessage, coded
-from splendor_pbem.review.chances import chances
+from splendor_pbem.review.report import Reasons
 from splendor_pbem.rules import GOAL, PASS, Card, Move, Position, apply, price, shortfall
 from splendor_pbem.rules.moves import gain, tokens_short
 from splendor_pbem.rules.position import RESERVE_LIMIT
 from splendor_pbem.rules.scoring import affordable_cards, most_points, points_from
-
-Reasons = tuple[CodedMessage, ...]
 
 #: A card or a noble that is further off than this, in tokens or in cards, is no reason for a move.
 _NEAR_TOKENS, _NEAR_CARDS = 4, 3
@@ -40,16 +38,30 @@ class MoveComparison:
 
 def why_better(position: Position, better: Move, played: Move, left: Collection[int] = ()) -> Reasons:
     both = MoveComparison(position, better, played, left)
-    return (*(_advantages(both) or [coded("review_better_in_playouts")]), *islice(_drawbacks(both), 1))
-
-
-def is_explained(position: Position, better: Move, played: Move, left: Collection[int] = ()) -> bool:
-    """False if the difference is too small to put into words."""
-    return bool(_advantages(MoveComparison(position, better, played, left)))
+    return (*(_advantages(both) or [coded("review_better_in_search")]), *islice(_drawbacks(both), 1))
 
 
 def why_good(position: Position, played: Move, left: Collection[int] = ()) -> Reasons:
-    return _advantages(MoveComparison(position, played, PASS, left)) or (coded("review_best_in_playouts"),)
+    return _advantages(MoveComparison(position, played, PASS, left)) or (coded("review_best_in_search"),)
+
+
+def why_lucky(position: Position, played: Move, after: Position, luck: Sequence[float]) -> Reasons:
+    """What the card that the turn showed meant. `luck` is what it added to each seat's chance."""
+    if played.buy and played.buy in position.hand.secret:
+        return (coded("review_secret_shown", rival=position.mover),)
+    card = next(card for card in after.market if card and card not in position.market)
+    place, helped, hurt = after.place_of(card), luck.index(max(luck)), luck.index(min(luck))
+    about = {"card": place, "card_points": card.points}
+    short = tokens_short(card, after.hands[helped])
+    if short > _NEAR_TOKENS or short > tokens_short(card, after.hands[hurt]):
+        return (coded("review_new_card_no_help", rival=hurt, **about),)
+    found = [coded("review_new_card_near" if short else "review_new_card_affordable", rival=helped, num=short, **about)]
+    points = points_from(after, helped, card)
+    if after.hands[helped].points + points >= GOAL:
+        found.append(coded("review_next_buy_reaches_goal", num=after.hands[helped].points + points))
+    elif points > card.points:
+        found.append(coded("review_next_buy_brings_noble"))
+    return tuple(found)
 
 
 def _advantages(both: MoveComparison) -> Reasons:
@@ -63,7 +75,7 @@ def _win(both: MoveComparison) -> Iterator[CodedMessage]:
     seat, after, points = both.seat, both.after_good, both.good_hand.points
     if after.over and seat in (winners := after.result(both.left).winners):
         yield coded("review_wins" if len(winners) == 1 else "review_shares_win", num=points)
-    elif points >= GOAL > both.other_hand.points and chances(after, both.left)[seat]:
+    elif points >= GOAL > both.other_hand.points and seat in after.result(both.left).winners:
         rivals = [after.hands[each].points + most_points(after, each) for each in both.rivals_to_move]
         is_ahead = max(rivals + [hand.points for hand in after.hands[:seat]], default=0) < points
         yield coded("review_reaches_goal_ahead" if is_ahead else "review_reaches_goal", num=points)

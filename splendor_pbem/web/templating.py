@@ -20,7 +20,7 @@ from splendor_pbem.services.core.remarks import REMARK_LIMIT
 from splendor_pbem.services.play.table_actions import NOTES_LIMIT
 from splendor_pbem.web.context import current_language
 
-_BOT_LEVELS = {"easy": _("Easy"), "medium": _("Medium"), "hard": _("Hard")}
+_BOT_LEVELS = {"easy": _("Easy"), "medium": _("Medium"), "hard": _("Hard"), "master": _("Master")}
 
 
 def render(template: str, **values: object) -> str:

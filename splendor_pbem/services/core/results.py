@@ -9,7 +9,8 @@ from sqlalchemy.orm import Session, selectinload
 from splendor_pbem.i18n import Text
 from splendor_pbem.services.core.players import lock_player
 from splendor_pbem.services.core.seats import names_at
-from splendor_pbem.store.models import Game, Rating, Seat
+from splendor_pbem.store.database import upsert, wake_after_commit
+from splendor_pbem.store.models import Game, Rating, Seat, StoredReview
 from splendor_pbem.table.state import Table
 
 FIRST_MU, _FIRST_SIGMA = 25.0, 25 / 3
@@ -25,12 +26,15 @@ class Finished(Struct, frozen=True):
 
 
 def record_result(session: Session, game: Game, table: Table, now: datetime) -> None:
-    """A game has just ended. It is rated if it had a fresh deal and two people or more, and only among them."""
+    """A game has just ended. With two people or more it is reviewed and, if its deal was fresh, rated among them."""
     game.ended_at, result = now, table.ending and table.ending.result
     people = sorted((seat for seat in game.seats if seat.player_id), key=lambda seat: seat.player_id or 0)
     for seat in people:
         seat.plan = None
         lock_player(session, seat.player_id).games_finished += 1
+    if len(people) > 1 and table.turn > 1:
+        session.execute(upsert(StoredReview).values(game_id=game.id, due_at=now).on_conflict_do_nothing())
+        wake_after_commit(session, "reviews")
     if result:
         for seat in game.seats:
             seat.place, seat.points = result.places[seat.number], result.points[seat.number]

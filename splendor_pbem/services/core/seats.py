@@ -15,7 +15,7 @@ from splendor_pbem.store.models import Game, Seat
 from splendor_pbem.table.plans import Plan
 from splendor_pbem.text import shortened
 
-BOT_NAMES = {"easy": _("Easy Bot"), "medium": _("Medium Bot"), "hard": _("Hard Bot")}
+BOT_NAMES = {"easy": _("Easy Bot"), "medium": _("Medium Bot"), "hard": _("Hard Bot"), "master": _("Master Bot")}
 
 # A key's number has ten bits for the round, and six for the undos.
 _ROUNDS, _UNDOS = 1 << 10, 1 << 6

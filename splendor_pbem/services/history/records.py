@@ -12,7 +12,7 @@ from splendor_pbem.refusals import Forbidden, Refusal
 from splendor_pbem.rules import BrokenRecord, Record
 from splendor_pbem.rules.files import replay_document
 from splendor_pbem.rules.records import Json, name_in
-from splendor_pbem.services.core import game_log, limits, new_games, players, uploads
+from splendor_pbem.services.core import game_log, limits, new_games, players, running_deals, uploads
 from splendor_pbem.services.core.seats import find_game, find_started_game
 from splendor_pbem.services.core.setup import GAME_NAME_LIMIT, NAME_LIMIT, Entrant, Setup, bot_entrant
 from splendor_pbem.store.models import Game
@@ -78,6 +78,13 @@ def import_game(ended: EndedGame, now: datetime, uploader_id: int | None = None)
 
 def upload(player_id: int, games: list[EndedGame], now: datetime) -> list[str]:
     """All are counted against the limit first, so that none is stored if they would pass it."""
+    # The record of a running game with an invented end would get its players a review, or the master's moves.
+    openings = [running_deals.opening_of(ended.events[0]) for ended in games]
+    with reading() as session:
+        running = running_deals.running_among(session, set(openings))
+    for number, opening in enumerate(openings, 1):
+        if opening in running:
+            raise Refusal("upload_is_running", number=number)
     with writing() as session:
         for _game in games:
             limits.spend(session, limits.UPLOADS, player_id, now)

@@ -1,4 +1,4 @@
-"""Reviews of finished games. One costs about as much as its whole game did, so it is made when somebody asks."""
+"""Reviews of finished games. A game between people gets one as it ends, and any other when somebody asks."""
 
 from datetime import datetime, timedelta
 
@@ -8,7 +8,7 @@ from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
 from splendor_pbem.refusals import Forbidden
-from splendor_pbem.review.turning_points import Review
+from splendor_pbem.review.report import Review
 from splendor_pbem.rules import Replay
 from splendor_pbem.services.core import game_log, limits
 from splendor_pbem.services.core.seats import find_started_game

@@ -1,0 +1,73 @@
+"""`splendor-pbem review`: review the records of finished games, with no database."""
+
+import json
+from collections.abc import Iterator
+
+import click
+
+from splendor_pbem.board.lessons import reasons_in_words
+from splendor_pbem.cli.files import FILE, read_file
+from splendor_pbem.cli.replay import names_in
+from splendor_pbem.review import turning_points
+from splendor_pbem.review.report import GRADES, Review
+from splendor_pbem.rules import BrokenRecord, Replay, checked, move_to_json, read_move, write_move
+from splendor_pbem.rules.files import documents, replay_document
+from splendor_pbem.rules.records import Json, name_in
+
+
+@click.command()
+@click.argument("file", type=FILE)
+@click.option("--json", "as_json", is_flag=True, help="Print one line of JSON for each record.")
+def review(file: str, as_json: bool) -> None:
+    """Grade the moves of each finished game in FILE, and name its turning points.
+
+    FILE holds one record, or one record a line. Give - to read standard input.
+    """
+    all_reviewed = True
+    for number, document in enumerate(documents(read_file(file)), 1):
+        name = name_in(document)
+        title = name or f"Record {number}"
+        try:
+            if not (game := replay_document(document)).ended:
+                raise BrokenRecord("record_unfinished", next=game.positions[-1].turn)
+        except BrokenRecord as fault:
+            all_reviewed = False
+            if as_json:
+                click.echo(json.dumps({"name": name, "error": {"turn": fault.turn, "message": fault.reason}}))
+            else:
+                click.echo(f"{title}: {fault}", err=True)
+        else:
+            made = turning_points.review(game)
+            click.echo(json.dumps(_as_json(game, made)) if as_json else "\n".join([title, *_lines(game, made), ""]))
+    if not all_reviewed:
+        raise SystemExit(1)
+
+
+def _as_json(game: Replay, made: Review) -> Json:
+    moves = []
+    for position, move in zip(game.positions, made.moves, strict=False):
+        better = move_to_json(checked(position, read_move(move.better, position))) if move.better else None
+        facts = {"seat": move.seat, "loss": move.loss, "grade": move.grade, "better": better, "luck": move.luck}
+        moves.append({"turn": position.turn, **facts})
+    return {
+        "name": game.record.name,
+        "chances": made.chances,
+        "moves": moves,
+        "accuracy": [share and round(share, 3) for share in map(made.accuracy, range(game.record.deal.players))],
+        "turning_points": [{"turn": point.turn, "cause": point.cause} for point in made.turning_points],
+    }
+
+
+def _lines(game: Replay, made: Review) -> Iterator[str]:
+    names = names_in(game)
+    for seat, name in enumerate(names):
+        if (accuracy := made.accuracy(seat)) is not None:
+            grades = ", ".join(f"{grade} {made.count(seat, grade)}" for grade in GRADES)
+            yield f"  {name}: {accuracy:.0%} accurate ({grades})"
+    for point in made.turning_points:
+        played = write_move(game.record.turns[point.turn - 1].move, game.positions[point.turn - 1])
+        yield f"\nTurn {point.turn}, {point.cause}: {names[point.seat]} went from {point.before:.0%} to {point.after:.0%}."
+        yield f"  Played: {played}"
+        if point.better:
+            yield f"  Better: {point.better}"
+        yield f"  {reasons_in_words((*point.reasons, *point.luck_reasons), names, bool(point.better))}"
