@@ -15,8 +15,11 @@ from splendor_pbem.rules.cards import BACKS
 from splendor_pbem.rules.gems import COLOUR_NAMED
 from splendor_pbem.rules.moves import gain
 
+#: The kinds of move to mark at a card's place, a colour's key or "deck-2".
+Marks = dict[str, list[str]]
 
-class BetterMove(Struct, frozen=True):
+
+class DescribedMove(Struct, frozen=True):
     move: Move
     #: Face down if it comes from a deck: advice rests on what the mover knew.
     card: Card | None
@@ -28,21 +31,39 @@ class Lesson(Struct, frozen=True):
     point: TurningPoint
     #: The mover's.
     name: Text
+    #: The position before the turn, as the mover saw it.
+    view: Position
     played: Change
-    #: None if the move played was the best found.
-    better: BetterMove | None
+    #: None unless the move played was an inaccuracy or worse.
+    better: DescribedMove | None
     reason: Text
+    marks: Marks
 
 
 def lesson(point: TurningPoint, scene: Scene, before: Position) -> Lesson:
     """`scene` is the game just after the turn, and `before` the position that it was played in."""
-    better = _described(read_move(point.better, before), before) if point.better else None
+    better = described(read_move(point.better, before), before) if point.better else None
     reason = (
-        reasons_in_words(point.reasons, scene.names, bool(better))
-        if point.reasons
-        else point.reason.format(*scene.names)
+        point.reason.format(*scene.names)
+        if point.reason
+        else reasons_in_words((*point.reasons, *point.luck_reasons), scene.names, bool(better))
     )
-    return Lesson(point, scene.names[point.seat], latest_change(scene, before), better, reason)
+    change = latest_change(scene, before)
+    marks = marks_of(before, played=change.story.played.move, better=better.move if better else None)
+    return Lesson(point, scene.names[point.seat], before.seen_by(point.seat), change, better, reason, marks)
+
+
+def marks_of(position: Position, **moves: Move | None) -> Marks:
+    marks: Marks = {}
+    for kind, move in moves.items():
+        if move is None:
+            continue
+        card = move.buy or move.reserve
+        spots = [colour.key for colour, _ in (move.take or Gems()).items()]
+        spots += filter(None, [card and position.place_of(card), move.reserve_deck and f"deck-{move.reserve_deck}"])
+        for spot in spots:
+            marks.setdefault(spot, []).append(kind)
+    return marks
 
 
 def reasons_in_words(reasons: Sequence[CodedMessage], names: Sequence[Text], has_better: bool = True) -> Text:
@@ -60,7 +81,7 @@ def reasons_in_words(reasons: Sequence[CodedMessage], names: Sequence[Text], has
     return paragraph(*sentences)
 
 
-def _described(move: Move, before: Position) -> BetterMove:
+def described(move: Move, before: Position) -> DescribedMove:
     """The move is not judged again, since the rules may have changed since its review."""
     move = move._replace(noble=move.noble or next(iter(visitors(before, move)), None))
     advice = paragraph(
@@ -68,4 +89,4 @@ def _described(move: Move, before: Position) -> BetterMove:
         coded("advice_return", gems=move.returned) if move.returned else None,
         coded("advice_noble") if move.noble else None,
     )
-    return BetterMove(move, move.buy or move.reserve or BACKS.get(move.reserve_deck or 0), gain(before, move), advice)
+    return DescribedMove(move, move.buy or move.reserve or BACKS.get(move.reserve_deck or 0), gain(before, move), advice)

@@ -66,7 +66,8 @@ def _lines(game: Replay, made: Review) -> Iterator[str]:
             yield f"  {name}: {accuracy:.0%} accurate ({grades})"
     for point in made.turning_points:
         played = write_move(game.record.turns[point.turn - 1].move, game.positions[point.turn - 1])
-        yield f"\nTurn {point.turn}, {point.cause}: {names[point.seat]} went from {point.before:.0%} to {point.after:.0%}."
+        change = f"{names[point.seat]} went from {point.before:.0%} to {point.after:.0%}"
+        yield f"\nTurn {point.turn}, {point.cause}: {change}."
         yield f"  Played: {played}"
         if point.better:
             yield f"  Better: {point.better}"

@@ -91,7 +91,8 @@ class JudgeProcess:
 
 def _exchange(process: subprocess.Popen[bytes], request: object, seconds: float) -> Any:
     """Send the request, if there is one, and read one message."""
-    assert process.stdin and process.stdout
+    assert process.stdin
+    assert process.stdout
     began, watchdog = time.monotonic(), _started_timer(seconds, process.kill)
     try:
         if request:

@@ -3,15 +3,17 @@
 from flask import Blueprint, request
 from flask.typing import ResponseReturnValue
 
+from splendor_pbem.board.attempts import attempt_at, choices_at
 from splendor_pbem.board.changes import latest_change
 from splendor_pbem.board.describe import describe
-from splendor_pbem.board.lessons import Lesson, lesson
-from splendor_pbem.review.chances import CALIBRATION
-from splendor_pbem.review.turning_points import TurningPoint
+from splendor_pbem.board.lessons import Lesson, described, lesson
+from splendor_pbem.refusals import NotFound
+from splendor_pbem.review.report import GRADES, Review, TurningPoint
+from splendor_pbem.rules import read_move
 from splendor_pbem.services.history import reviews
 from splendor_pbem.services.history.replays import ReplayStep, replay_step
 from splendor_pbem.services.history.reviews import ReviewStatus
-from splendor_pbem.web.charts import line_chart
+from splendor_pbem.web.charts import Chart, line_chart
 from splendor_pbem.web.context import client, csrf, now, visitor_id
 from splendor_pbem.web.templating import go_to, render
 
@@ -26,13 +28,15 @@ _ROOM_FOR_PINS = 44
 def replay(game_id: str) -> str:
     step = _asked_step(game_id, whole=True)
     chart = line_chart(step.points, (0, step.scene.view.goal), _CHART_HEIGHT)
-    return render("replay", chart=chart, **_of_turn(step))
+    made = _review_of(step)
+    return render("replay", chart=chart, chances_chart=made and _chances_chart(made), **_of_turn(step, made))
 
 
 @pages.get("/replay/frame")
 def frame(game_id: str) -> str:
     """Only the parts of the page that differ from turn to turn, for replay.js to swap in."""
-    return render("replay_frame", **_of_turn(_asked_step(game_id)))
+    step = _asked_step(game_id)
+    return render("replay_frame", **_of_turn(step, _review_of(step)))
 
 
 @pages.get("/review")
@@ -41,14 +45,30 @@ def review(game_id: str) -> str:
     page = {"board": describe(end.scene, brief=True), "status": status, "version": _version_of(status)}
     if not status.review:
         return render("review", **page)
-    percentages = [[100 * chance for chance in line] for line in zip(*status.review.chances, strict=True)]
     return render(
         "review",
-        chart=line_chart(percentages, (0, 100), _CHART_HEIGHT + _ROOM_FOR_PINS, top=_ROOM_FOR_PINS),
+        chart=_chances_chart(status.review, _ROOM_FOR_PINS),
         lessons=[_lesson_at(game_id, point) for point in status.review.turning_points],
-        calibration=CALIBRATION,
+        grades=GRADES,
         **page,
     )
+
+
+@pages.get("/review/<int:turn>")
+def try_again(game_id: str, turn: int) -> str:
+    made = reviews.review_status(game_id).review
+    for number, point in enumerate(made.turning_points if made else (), 1):
+        if point.turn == turn and point.options:
+            found, name = _lesson_at(game_id, point), request.args.get("move")
+            return render(
+                "review_try",
+                scene=replay_step(game_id, turn).scene,
+                number=number,
+                lesson=found,
+                choices=choices_at(found),
+                attempt=attempt_at(found, name) if name else None,
+            )
+    raise NotFound("review_nothing_to_try", turn=turn)
 
 
 @pages.post("/review")
@@ -68,9 +88,18 @@ def _asked_step(game_id: str, *, whole: bool = False) -> ReplayStep:
     return replay_step(game_id, request.args.get("turn", 0, type=int), visitor_id(), whole=whole)
 
 
-def _of_turn(step: ReplayStep) -> dict[str, object]:
-    scene = step.scene
-    made = reviews.review_status(scene.game_id).review if step.is_finished else None
+def _review_of(step: ReplayStep) -> Review | None:
+    return reviews.review_status(step.scene.game_id).review if step.is_finished else None
+
+
+def _chances_chart(made: Review, top: int = 12) -> Chart:
+    percentages = [[100 * chance for chance in line] for line in zip(*made.chances, strict=True)]
+    return line_chart(percentages, (0, 100), _CHART_HEIGHT + top, top)
+
+
+def _of_turn(step: ReplayStep, made: Review | None) -> dict[str, object]:
+    scene, before = step.scene, step.before
+    graded = made.moves[step.turn - 1] if made and made.moves and before else None
     points = {point.turn: point for point in made.turning_points} if made else {}
     shows_decks = step.is_finished and request.args.get("decks") == "1"
     return {
@@ -79,6 +108,9 @@ def _of_turn(step: ReplayStep) -> dict[str, object]:
         "change": latest_change(scene, step.before) if step.before else None,
         "next_cards": [deck[:_NEXT_CARDS_SHOWN] for deck in scene.view.position.decks] if shows_decks else None,
         "chances": made.chances[step.turn] if made else None,
+        "graded_moves": made.moves if made else (),
+        "graded": graded,
+        "better": described(read_move(graded.better, before), before) if graded and graded.better and before else None,
         "turning_points": {turn: number for number, turn in enumerate(points, 1)},
         "lesson": lesson(points[step.turn], scene, step.before) if step.before and step.turn in points else None,
         # The page reloads if a frame has another value of this.

@@ -105,6 +105,8 @@ class Club(Visitor):
 
     def close(self):
         self.jobs.sender.smtp.close_idle(older_than=0)
+        self.jobs.master.stop()
+        self.jobs.reviewer.stop()
         self.inbox.stop()
         db.engine.dispose()
         self._context.pop()
@@ -123,9 +125,14 @@ class Club(Visitor):
         return visitor
 
     def run_jobs(self):
-        """Do all that is due."""
+        """Do all that is due, but for reviews, which take seconds and follow every game between people."""
         self.jobs.heartbeat()
-        while any([job.step() for job in self.jobs.of_worker.values()]):  # noqa: C419 - every job gets its turn
+        quick = [job for name, job in self.jobs.of_worker.items() if name != "reviews"]
+        while any([job.step() for job in quick]):  # noqa: C419 - every job gets its turn
+            pass
+
+    def run_reviews(self):
+        while self.jobs.review_game():
             pass
 
     def wait(self, **span):

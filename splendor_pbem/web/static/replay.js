@@ -42,8 +42,9 @@ function updateControls({ turn, decks }) {
     if (isEnabled) link.href = queryOf({ turn: target, decks });
     else link.removeAttribute("href");
   }
-  const cursor = find(".cursor");
-  cursor.setAttribute("transform", `translate(${Number(cursor.dataset.left) + turn * cursor.dataset.perTurn})`);
+  for (const cursor of root.querySelectorAll(".cursor")) {
+    cursor.setAttribute("transform", `translate(${Number(cursor.dataset.left) + turn * cursor.dataset.perTurn})`);
+  }
   markMove(turn);
 }
 
@@ -186,7 +187,7 @@ function jump(turn) {
 
 function turnUnder(event, chart) {
   const { x } = new DOMPoint(event.clientX, event.clientY).matrixTransform(chart.getScreenCTM().inverse());
-  const { left, perTurn } = find(".cursor").dataset;
+  const { left, perTurn } = chart.querySelector(".cursor").dataset;
   return Math.round((x - left) / perTurn);
 }
 
