@@ -18,10 +18,13 @@ MATCHES = [
     ("medium", "easy", 2),
     ("hard", "easy", 2),
     ("hard", "medium", 2),
+    ("master", "hard", 2),
     ("medium", "easy", 3),
     ("hard", "medium", 3),
+    ("master", "hard", 3),
     ("medium", "easy", 4),
     ("hard", "medium", 4),
+    ("master", "hard", 4),
 ]
 MAX_ROUNDS = 100
 _Z = NormalDist().inv_cdf(0.975)
@@ -66,13 +69,19 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--games", type=int, default=60, help="for each match, rounded down to whole deals")
     parser.add_argument("--first-deal", type=int, default=0, help="the seed of the first deal")
+    parser.add_argument("--bot", choices=bots.LEVELS[1:], help="only this bot's matches")
+    parser.add_argument("--players", type=int, choices=(2, 3, 4), help="only this size of table")
     options = parser.parse_args()
     if options.games < 8:
         parser.error("--games must be 8 or more, for two deals at a table of four")
 
+    # Its first move loads the judge, or even compiles it.
+    bots.choose(options.bot or "master", new_game(2, 0), 0)
     timings: Timings = defaultdict(list)
     print(f"{'bot':<7} {'against':<11} {'games':>5} {'won':>7}  95% interval")
     for level, rival, players in MATCHES:
+        if options.bot not in (None, level) or options.players not in (None, players):
+            continue
         deals = range(options.first_deal, options.first_deal + options.games // players)
         scores = [score_on_deal(level, rival, players, deal, timings) for deal in deals]
         low, high = interval(scores, players)
@@ -81,8 +90,7 @@ def main() -> None:
 
     print(f"\nCPU per move, Python {platform.python_version()}")
     print(f"{'bot':<7} {'moves':>7} {'mean':>10} {'worst':>10}")
-    for level in bots.LEVELS:
-        spent = timings[level]
+    for level, spent in timings.items():
         print(f"{level:<7} {len(spent):>7,} {1000 * fmean(spent):>7.1f} ms {1000 * max(spent):>7.1f} ms")
 
 

@@ -58,9 +58,11 @@ def marks_of(position: Position, **moves: Move | None) -> Marks:
     for kind, move in moves.items():
         if move is None:
             continue
-        card = move.buy or move.reserve
         spots = [colour.key for colour, _ in (move.take or Gems()).items()]
-        spots += filter(None, [card and position.place_of(card), move.reserve_deck and f"deck-{move.reserve_deck}"])
+        if card := move.buy or move.reserve:
+            spots.append(position.place_of(card) or "")
+        elif move.reserve_deck:
+            spots.append(f"deck-{move.reserve_deck}")
         for spot in spots:
             marks.setdefault(spot, []).append(kind)
     return marks
@@ -89,4 +91,6 @@ def described(move: Move, before: Position) -> DescribedMove:
         coded("advice_return", gems=move.returned) if move.returned else None,
         coded("advice_noble") if move.noble else None,
     )
-    return DescribedMove(move, move.buy or move.reserve or BACKS.get(move.reserve_deck or 0), gain(before, move), advice)
+    return DescribedMove(
+        move, move.buy or move.reserve or BACKS.get(move.reserve_deck or 0), gain(before, move), advice
+    )

@@ -37,9 +37,7 @@ def cache_folder(parents: list[Path]) -> Path | None:
         except OSError:
             continue
         return parent / name
-    logging.getLogger(__name__).warning(
-        "The judge is compiled at every start, since it can't write to %s.", parents[-1]
-    )
+    logging.getLogger(__name__).warning("The judge is compiled at every start: it can't write to %s.", parents[-1])
     return None
 
 
@@ -62,4 +60,4 @@ def compiled(function: _Function) -> _Function:
 
 def compiled_part(function: _Function) -> _Function:
     """For one that only compiled code calls. It is quicker to compile."""
-    return cast(_Function, register_jitable(**_OPTIONS)(function))
+    return register_jitable(**_OPTIONS)(function)

@@ -63,9 +63,8 @@ def state_of(view: Position, left: Iterable[int] = ()) -> Ints:
     state[MARKET:NOBLE_SLOTS] = [card.id if card else 0 for card in view.market]
     state[NOBLE_SLOTS : NOBLE_SLOTS + len(view.nobles)] = [noble.id for noble in view.nobles]
     for seat, hand in enumerate(view.hands):
-        fields = [packed(hand.tokens), packed(hand.bonuses), hand.points, *(card.id for card in hand.reserved)][
-            :HAND_SIZE
-        ]
+        reserved = [card.id for card in hand.reserved[:RESERVE_LIMIT]]
+        fields = [packed(hand.tokens), packed(hand.bonuses), hand.points, *reserved]
         start = HANDS + seat * HAND_SIZE
         state[start : start + len(fields)] = fields
     return state

@@ -52,9 +52,9 @@ def verdicts(
 
 
 def chances(view: Position, work: int, left: Collection[int] = (), samples: int = 1) -> Chances:
-    """Face-down cards are averaged over: by the network for all that they may be, and by a search for `samples` of them.
+    """The mean over what the face-down cards may be.
 
-    `work` is for each search.
+    The network judges all of that, and a search of `work` corrects it for each of so many `samples`.
     """
     state, network = engine.state_of(view, left), Network.of(shipped_weights())
     moves, static = np.empty(engine.MOST_MOVES, np.int64), np.empty(engine.MOST_SEATS, np.float32)

@@ -4,7 +4,7 @@ A node is a state with every card face up, except at the root. An edge is a move
 its edge has a node for each of a growing sample of the cards that they may be.
 """
 
-from math import exp, log, sqrt
+from math import sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -34,6 +34,10 @@ _NODES_USED, _EDGES_USED, _WORK_DONE = 0, 1, 2
 _MOST_DEPTH = 60
 #: What a step down the tree counts as. One position judged counts as its number of players.
 _WORK_OF_A_STEP = 1
+#: How far a move that is little searched is preferred to one that looks better.
+_CURIOSITY = 0.3
+#: Moves are searched in proportion to their odds of winning to this power, but for a share that all get alike.
+_PRIOR_POWER, _EVEN_SHARE = 5, 0.1
 
 
 class Tree(NamedTuple):
@@ -47,7 +51,6 @@ class Tree(NamedTuple):
     moves: Ints
     scratch: Ints
     chances: Floats
-    tuning: Floats
 
     @classmethod
     def with_room_for(cls, work: int, root_moves: int) -> "Tree":
@@ -64,7 +67,6 @@ class Tree(NamedTuple):
             moves=np.empty(MOST_MOVES, np.int64),
             scratch=np.empty((2, STATE_SIZE), np.int64),
             chances=np.empty(MOST_SEATS, np.float32),
-            tuning=np.array([0.3, 0.2, 0.5, 0.5], np.float32),
         )
 
 
@@ -108,12 +110,10 @@ def _add_node(tree: Tree, network: Network, state: Ints, moves: Ints, count: int
         for each in range(MOST_SEATS):
             chances[edge, STATIC + each] = chances[edge, each]
         odds = (chances[edge, seat] + 0.002) / (1.002 - chances[edge, seat])
-        # A float32 holds the odds to this power only after they are divided by those of the position itself.
-        usual = (tree.node_chances[node, STATIC + seat] + 0.002) / (1.002 - tree.node_chances[node, STATIC + seat])
-        chances[edge, PRIOR] = exp(max(-60.0, min(log(odds / usual) / tree.tuning[1], 60.0)))
+        chances[edge, PRIOR] = odds**_PRIOR_POWER
         priors += chances[edge, PRIOR]
     for edge in range(first, first + count):
-        chances[edge, PRIOR] = 0.9 * chances[edge, PRIOR] / priors + 0.1 / count
+        chances[edge, PRIOR] = (1 - _EVEN_SHARE) * chances[edge, PRIOR] / priors + _EVEN_SHARE / count
     _update_node(tree, node)
     return int(node)
 
@@ -123,7 +123,7 @@ def _select(tree: Tree, node: int) -> int:
     nodes, edges, chances, seat = tree.nodes, tree.edges, tree.edge_chances, mover(tree.states[node])
     # Moves differ less in chances when the game is nearly decided.
     chance = tree.node_chances[node, seat]
-    curiosity = tree.tuning[0] * (0.15 + 3.4 * chance * (1 - chance)) * sqrt(nodes[node, VISITS] + 1)
+    curiosity = _CURIOSITY * (0.15 + 3.4 * chance * (1 - chance)) * sqrt(nodes[node, VISITS] + 1)
     chosen, highest = 0, -1.0
     for edge in range(nodes[node, FIRST], nodes[node, FIRST] + nodes[node, COUNT]):
         score = chances[edge, seat] + curiosity * chances[edge, PRIOR] / (1 + edges[edge, VISITS])
@@ -140,7 +140,7 @@ def _follow(tree: Tree, network: Network, edge: int, after: Ints, draw: int) -> 
         _average(network, after, draw, tree.edge_chances[edge, STATIC:], tree.scratch[1], tree.chances)
         tree.counters[_WORK_DONE] += possible * after[PLAYERS]
         return -1
-    if edges[edge, COUNT] < max(1, min(possible, edges[edge, VISITS] ** tree.tuning[3])):
+    if edges[edge, COUNT] < max(1, min(possible, sqrt(edges[edge, VISITS]))):
         turn_up(after, draw + edges[edge, COUNT])
         node = _add_node(tree, network, after, tree.moves, list_moves(after, tree.moves))
         nodes[node, NEXT], edges[edge, FIRST] = edges[edge, FIRST], node
@@ -173,7 +173,7 @@ def _average(network: Network, state: Ints, draw: int, mean: Floats, turned: Int
 
 @compiled_part
 def _update_edge(tree: Tree, edge: int) -> None:
-    """The mean over all cards, corrected by what the search found for the sampled ones. So a lucky sample adds nothing."""
+    """The mean over all cards, corrected by what the search found in the sample. So a lucky sample adds nothing."""
     nodes, edges, chances, change = tree.nodes, tree.edges, tree.edge_chances, tree.chances
     edges[edge, VISITS] += 1
     for each in range(MOST_SEATS):
@@ -191,7 +191,7 @@ def _update_edge(tree: Tree, edge: int) -> None:
 
 @compiled_part
 def _update_node(tree: Tree, node: int) -> None:
-    """Between the best move's chances, which errors flatter, and the mean of the moves visited, which bad ones lower."""
+    """Between the best move's chances, which errors raise, and the mean of the moves visited, which is too low."""
     nodes, edges, chances, seat = tree.nodes, tree.edges, tree.edge_chances, mover(tree.states[node])
     best, weights, mean = nodes[node, FIRST], 0.0, tree.chances
     for each in range(MOST_SEATS):
@@ -206,4 +206,4 @@ def _update_node(tree: Tree, node: int) -> None:
                 mean[each] += weight * chances[edge, each]
     for each in range(MOST_SEATS):
         usual = (mean[each] + chances[best, each]) / (weights + 1)
-        tree.node_chances[node, each] = tree.tuning[2] * chances[best, each] + (1 - tree.tuning[2]) * usual
+        tree.node_chances[node, each] = (chances[best, each] + usual) / 2
