@@ -9,7 +9,7 @@ from tests.support.postgres import Postgres
 from tests.support.product import Product
 
 # Tests that start a process, a browser or a database server, which `scripts/test quick` leaves out.
-SLOW_FIXTURES = {"product", "trial", "postgres", "browser", "office"}
+SLOW_FIXTURES = {"product", "trial", "postgres", "browser", "office", "quick_reviews"}
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=50)
 settings.load_profile("seeded")
@@ -50,6 +50,13 @@ def any_club(request, make_club):
     if request.param == "sqlite":
         return make_club()
     return make_club(database_url=request.getfixturevalue("postgres").new_database(migrated=True))
+
+
+@pytest.fixture
+def quick_reviews(monkeypatch):
+    """Reviews made in this process do a tenth of their work."""
+    monkeypatch.setattr("splendor_pbem.review.turning_points.WORK_FOR_A_ROUND", 5000)
+    monkeypatch.setattr("splendor_pbem.review.turning_points._WORK_FOR_A_SECOND_LOOK", 12_000)
 
 
 @pytest.fixture

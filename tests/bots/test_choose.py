@@ -8,6 +8,8 @@ from splendor_pbem.rules import CARDS, PASS, Gems, Hand, apply, checked, legal_m
 from tests.support.positions import a_position, a_random_game, a_stuck_position, cards, with_other_hidden_cards
 from tests.support.scenes import eager_move
 
+THINKERS = ["medium", "hard", pytest.param("master", marks=pytest.mark.slow)]
+
 
 def played_out(position, levels, seed):
     while not position.over:
@@ -19,7 +21,7 @@ def played_out(position, levels, seed):
 
 
 def test_the_levels_run_from_weakest_to_strongest():
-    assert LEVELS == ("easy", "medium", "hard")
+    assert LEVELS == ("easy", "medium", "hard", "master")
 
 
 @pytest.mark.parametrize("level", ["easy", "medium"])
@@ -36,6 +38,14 @@ def test_hard_beats_a_table_of_medium_bots(players, seat):
     assert played_out(new_game(players, 1), levels, 1).result().winners == (seat,)
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(("players", "seat"), [(2, 1), (3, 0), (4, 2)])
+def test_master_beats_a_table_of_medium_bots_with_a_tenth_of_its_work(monkeypatch, players, seat):
+    monkeypatch.setattr("splendor_pbem.bots.master.choose.__defaults__", (15_000,))
+    levels = ["master" if each == seat else "medium" for each in range(players)]
+    assert played_out(new_game(players, 1), levels, 1).result().winners == (seat,)
+
+
 def test_easy_loses_most_games_to_medium():
     seatings = [("easy", "medium"), ("medium", "easy")]
     winners = [
@@ -47,7 +57,7 @@ def test_easy_loses_most_games_to_medium():
     assert winners.count("medium") >= 9
 
 
-@pytest.mark.parametrize("level", LEVELS)
+@pytest.mark.parametrize("level", ["easy", *THINKERS])
 def test_a_bot_with_ten_tokens_and_three_reserves_trades_its_way_to_a_buy(level):
     hand = Hand(Gems(white=4, blue=2, black=4), reserved=cards(80, 81, 82))
     market = (None,) * 4 + cards(41, 42, 43, 44, 71, 72, 73, 74)
@@ -58,7 +68,7 @@ def test_a_bot_with_ten_tokens_and_three_reserves_trades_its_way_to_a_buy(level)
     assert position.hands[0].cards
 
 
-@pytest.mark.parametrize("level", LEVELS)
+@pytest.mark.parametrize("level", ["easy", *THINKERS])
 def test_a_move_depends_only_on_the_view_and_the_seed(level):
     for position in a_random_game(3, seed=2)[1][:-1:9]:
         move = choose(level, position, "seed")
@@ -66,17 +76,17 @@ def test_a_move_depends_only_on_the_view_and_the_seed(level):
         assert choose(level, with_other_hidden_cards(position, position.mover), "seed") == move
 
 
-@pytest.mark.parametrize("level", LEVELS)
+@pytest.mark.parametrize("level", ["easy", *THINKERS])
 def test_a_bot_passes_when_it_must(level):
     assert choose(level, a_stuck_position(), 1) == PASS
 
 
-@pytest.mark.parametrize("level", ["medium", "hard"])
+@pytest.mark.parametrize("level", THINKERS)
 def test_a_bot_buys_the_card_that_wins(level):
     assert choose(level, a_position(Hand(Gems(blue=3, red=5), points=13)), 1).buy is CARDS[43]
 
 
-@pytest.mark.parametrize("level", ["medium", "hard"])
+@pytest.mark.parametrize("level", THINKERS)
 def test_a_bot_takes_away_the_card_that_would_win_for_a_rival(level):
     assert choose(level, a_position(Hand(), Hand(Gems(red=5), points=13)), 1).reserve is CARDS[43]
 
@@ -107,7 +117,7 @@ def test_an_unknown_level_or_an_ended_game_is_refused():
     assert (unknown.value.code, ended.value.code) == ("no_such_bot", "game_over")
 
 
-@pytest.mark.parametrize("level", ["medium", "hard"])
+@pytest.mark.parametrize("level", THINKERS)
 def test_a_bots_last_move_scores_all_that_it_can(level):
     for seed in range(12):
         last = a_random_game(4, seed)[1][-2]

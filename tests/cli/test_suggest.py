@@ -76,7 +76,7 @@ def test_utf_16_is_refused_by_name():
 def test_an_unknown_bot_is_a_wrong_call():
     result = run(line(0), "grand")
     assert result.exit_code == 2
-    assert "'easy', 'medium', 'hard'" in result.stderr
+    assert "'easy', 'medium', 'hard', 'master'" in result.stderr
 
 
 @pytest.mark.parametrize("hash_seed", ["1", "2"])

@@ -407,8 +407,11 @@ def whole_game(tour):
         tour.get(visitor, path)
     tour.get(club, f"{page}/review")
     assert club.post(f"{page}/review").status == 200
-    club.run_jobs()
+    club.run_reviews()
     review = tour.get(anna, f"{page}/review")
+    again = tour.get(anna, next(link for link in review.links if "/review/" in link))
+    for link in again.tree.css(".attempts a"):
+        tour.get(anna, again.url + link.attributes["href"].partition("#")[0])
     for link in {link.partition("#")[0] for link in review.links if "/replay" in link}:
         tour.get(anna, link)
     tour.get(club, f"{page}/replay?turn=9&decks=1")

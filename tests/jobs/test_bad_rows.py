@@ -102,7 +102,7 @@ def test_a_broken_game_holds_up_no_other_review(club):
     with writing() as session:
         session.execute(update(StoredEvent).filter_by(game_id=1, sequence=2).values(data="[]"))
 
-    club.run_jobs()
+    club.run_reviews()
 
     assert [bool(reviews.review_status(game).review) for game in (broken, sound)] == [False, True]
 

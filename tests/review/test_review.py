@@ -1,5 +1,3 @@
-import sys
-from functools import cache
 from random import Random
 
 import msgspec
@@ -8,17 +6,19 @@ import pytest
 from splendor_pbem.board.lessons import reasons_in_words
 from splendor_pbem.bots import choose
 from splendor_pbem.i18n import sentences
-from splendor_pbem.review.reasons import why_better, why_good
-from splendor_pbem.review.turning_points import Review, review
+from splendor_pbem.review.reasons import why_better, why_good, why_lucky
+from splendor_pbem.review.report import GradedMove, Review, grade_of
+from splendor_pbem.review.turning_points import review
 from splendor_pbem.rules import (
+    CARDS,
     BrokenRecord,
     Deal,
     Departure,
     Gems,
     Hand,
-    IllegalMove,
     Move,
     Record,
+    Replay,
     Turn,
     apply,
     checked,
@@ -29,6 +29,8 @@ from splendor_pbem.rules import (
     with_defaults,
 )
 from tests.support.positions import a_deal, a_position, a_random_game, cards
+
+pytestmark = pytest.mark.usefixtures("quick_reviews")
 
 NAMES = ("Ada", "Bo", "Cy", "Di")
 
@@ -58,34 +60,84 @@ def in_words(reasons):
     return str(reasons_in_words(reasons, NAMES))
 
 
-@cache
-def reviewed(players):
+@pytest.mark.parametrize("players", [2, 3, 4])
+def test_a_review_grades_every_move_and_names_the_biggest_swing(players):
     game, shares = replay(a_bot_game(players, seed=5)), []
-    return game, review(game, shares.append), shares
 
-
-@pytest.mark.parametrize("players", [2, 3])
-@pytest.mark.slow
-def test_a_review_has_a_curve_to_the_result_and_three_better_moves(players):
-    game, made, _ = reviewed(players)
+    made = review(game, shares.append)
 
     assert len(made.chances) == len(game.positions)
     assert made.chances[-1] == tuple(seat in game.result.winners for seat in range(players))
-    assert len(turns := [point.turn for point in made.turning_points]) == 3
+    assert [move.seat for move in made.moves] == [turn.seat for turn in game.record.turns]
+    assert (shares, shares[0], shares[-1]) == (sorted(shares), 0, 1)
+
+    def swing(turn):
+        changes = (abs(after - before) for before, after in zip(*made.chances[turn - 1 : turn + 1], strict=True))
+        return max(made.moves[turn - 1].loss, *changes)
+
+    turns = [point.turn for point in made.turning_points]
     assert turns == sorted(set(turns))
+    assert max(range(1, len(made.chances)), key=swing) in turns
+    assert min(map(swing, turns)) >= 0.04
     for point in made.turning_points:
         position = game.positions[point.turn - 1]
-        assert point.seat == position.mover
-        assert [point.before, point.after] == [each[point.seat] for each in made.chances[point.turn - 1 :][:2]]
-        assert point.after < point.better_chance <= 1
-        assert play(position, read_move(point.better, position)) != game.positions[point.turn]
-        assert str(reasons_in_words(point.reasons, NAMES[:players])).endswith(".")
+        assert [point.before, point.after] == [each[position.mover] for each in made.chances[point.turn - 1 :][:2]]
+        assert in_words(point.reasons + point.luck_reasons).endswith(".")
+        if point.better:
+            assert point.better == made.moves[point.turn - 1].better
+            assert point.played_chance < point.better_chance <= 1
+            assert play(position, read_move(point.better, position)) != game.positions[point.turn]
+            tries = [checked(position, read_move(option.move, position)) for option in point.options]
+            assert {move.action for move in tries} == set(legal_actions(position))
+    for turn, move in zip(game.record.turns, made.moves, strict=True):
+        assert not move.luck or turn.move.buy or turn.move.reserve
 
 
-@pytest.mark.slow
-def test_a_review_repeats_and_survives_json():
-    game, made, _ = reviewed(2)
-    assert msgspec.json.decode(msgspec.json.encode(review(game)), type=Review) == made
+def test_a_review_repeats_survives_json_and_never_looks_ahead():
+    record = a_bot_game(2, seed=5)
+    made = review_of(record)
+
+    assert msgspec.json.decode(msgspec.json.encode(review_of(record)), type=Review) == made
+    assert review_of(record._replace(turns=record.turns[:20], unscored=True)).chances == made.chances[:21]
+
+
+def test_grades_and_accuracy_follow_the_loss():
+    made = Review((), (), (GradedMove(0), GradedMove(1, 0.1), GradedMove(0), GradedMove(1, 0.0)))
+
+    assert [grade_of(loss) for loss in (0, 0.01, 0.03, 0.1, 1)] == ["best", "good", "inaccuracy", "mistake", "blunder"]
+    assert [made.accuracy(seat) for seat in range(3)] == [1, pytest.approx(0.684, abs=0.001), None]
+    assert made.count(1, "mistake") == 1
+
+
+def test_a_card_that_hands_a_rival_the_win_is_luck_and_no_mistake():
+    # Bo can buy 2C for the win, and the next card of its deck too.
+    winning = next(card for card in CARDS.values() if card.cost == Gems(blue=5))
+    hands = Hand(Gems(black=7), Gems(green=5), 10), Hand(Gems(red=5, blue=5), points=13)
+    start = a_position(*hands, market=(*[None] * 6, CARDS[43], *[None] * 2, CARDS[72], None, None))
+    start = start._replace(decks=((), (winning, *(card for card in start.decks[1] if card is not winning)), ()))
+    move = Move(reserve=CARDS[43])
+
+    made = review(Replay(Record("", a_deal(), (Turn(0, move),), unscored=True), (start, apply(start, move)), None))
+
+    (point,) = made.turning_points
+    assert (point.cause, point.better, made.moves[0].grade) == ("luck", None, "best")
+    assert point.luck < 0.5 * (point.after - point.before) < 0
+    assert in_words(point.luck_reasons) == (
+        "The card turned up is 2C (2 points), which Bo can afford. That card is enough to reach 15 points."
+    )
+
+
+def test_luck_is_told_by_whom_the_card_helps():
+    def told(rival, luck, typed="reserve 3a", own=None):
+        position = a_position(own or Hand(), rival)
+        move = checked(position, read_move(typed, position))
+        return in_words(why_lucky(position, move, apply(position, move), luck))
+
+    near = Hand(CARDS[75].cost.beyond(Gems.of(CARDS[75].cost.each()[:2])))
+    assert told(near, (-0.1, 0.1)).endswith("and Bo is only 2 tokens away from it.")
+    assert told(Hand(), (0.1, -0.1)).endswith("which helps Bo less than an average card would.")
+    secret = Hand(CARDS[5].cost, reserved=cards(5), secret=cards(5))
+    assert told(Hand(), (0.1, -0.1), "buy r1", secret).startswith("Ada had reserved this card unseen")
 
 
 def test_a_review_that_release_1_0_stored_still_decodes():
@@ -97,45 +149,16 @@ def test_a_review_that_release_1_0_stored_still_decodes():
     assert (point.reason, point.reasons) == ("Reserving 3B would have kept it from {1}.", ())
 
 
-def change_rule(monkeypatch, name, value):
-    """In every module that has imported it."""
-    for module in list(sys.modules.values()):
-        if module.__name__.startswith("splendor_pbem") and hasattr(module, name):
-            monkeypatch.setattr(module, name, value)
+def test_a_move_that_todays_rules_forbid_is_not_graded():
+    start, move = a_position(), Move(take=Gems(4, 4, 4))
+    record = Record("", a_deal(), (Turn(0, move), Turn(1, Move())), unscored=True)
+
+    made = review(Replay(record, (start, after := apply(start, move), apply(after, Move())), None))
+
+    assert made.moves == (GradedMove(0), GradedMove(1))
+    assert [sum(each) for each in made.chances] == pytest.approx([1] * 3)
 
 
-@pytest.mark.parametrize(("rule", "value"), [("GOAL", 8), ("GOAL", 21), ("TOKEN_LIMIT", 7), ("RESERVE_LIMIT", 1)])
-@pytest.mark.slow
-def test_a_game_is_reviewed_as_it_was_recorded_after_a_rule_has_changed(monkeypatch, rule, value):
-    game = replay(a_random_game(2, seed=1)[0])
-    monkeypatch.setattr("splendor_pbem.review.turning_points._MAX_TESTED_TURNS", 3)
-    change_rule(monkeypatch, rule, value)
-    if value == 21:
-        assert not game.positions[-1].over
-    else:
-        with pytest.raises(IllegalMove):
-            list(map(checked, game.positions, [turn.move for turn in game.record.turns]))
-
-    made = review(game)
-
-    assert len(made.chances) == len(game.positions)
-    assert [sum(each) for each in made.chances] == pytest.approx([1] * len(game.positions))
-    assert made.chances[-1] == tuple(seat in game.result.winners for seat in range(2))
-    assert made.turning_points
-    for point in made.turning_points:
-        assert in_words(point.reasons).endswith(".")
-        assert point.better is None or read_move(point.better, game.positions[point.turn - 1])
-
-
-@pytest.mark.slow
-def test_progress_rises_to_one():
-    shares = reviewed(2)[2]
-    assert shares == sorted(shares)
-    assert (shares[0], shares[-1]) == (0, 1)
-    assert len(shares) > 10
-
-
-@pytest.mark.slow
 def test_a_win_missed_in_a_close_game_is_a_turning_point():
     games = (replay(a_bot_game(2, seed)) for seed in range(200))
     game = next(each for each in games if each.result.points[1] > each.result.points[0] >= 15)
@@ -149,12 +172,11 @@ def test_a_win_missed_in_a_close_game_is_a_turning_point():
     assert " wins the game" in in_words(point.reasons)
 
 
-@pytest.mark.slow
 def test_the_advice_does_not_depend_on_cards_that_nobody_has_seen():
     record = typed_game("reserve 3a", "take white blue green", "take white blue green", "take 2 red")
     decks = tuple(deck[:5] + deck[:4:-1] for deck in record.deal.decks)
 
-    assert review_of(record).turning_points
+    assert any(move.better for move in review_of(record).moves)
     assert review_of(record._replace(deal=record.deal._replace(decks=decks))) == review_of(record)
 
 
@@ -171,7 +193,7 @@ def test_a_seat_that_leaves_has_no_chance_from_then_on_and_is_not_blamed():
     made = review_of(record._replace(turns=record.turns[:12], left=(Departure(1, 4, "resigned"),), unscored=True))
 
     assert [bool(each[1]) for each in made.chances] == [True] * 4 + [False] * 9
-    assert not [point for point in made.turning_points if point.seat == 1 and point.turn > 4]
+    assert [move.loss for move in made.moves[4::3]] == [0] * 3
 
 
 def test_a_resignation_ends_the_curve_with_the_other_seat_winning():
@@ -179,7 +201,6 @@ def test_a_resignation_ends_the_curve_with_the_other_seat_winning():
     assert review_of(record).chances[-1] == (0, 1)
 
 
-@pytest.mark.slow
 def test_a_game_in_which_all_pass_ends_as_it_stands():
     dear_first = tuple(tuple(sorted(deck, key=lambda card: -max(card.cost))) for deck in a_deal().decks)
     record = typed_game(
@@ -194,19 +215,16 @@ def test_a_game_in_which_all_pass_ends_as_it_stands():
     assert review_of(record).chances[-1] == (0.5, 0.5)
 
 
-@pytest.mark.slow
-def test_only_the_last_turns_of_a_very_long_game_are_studied():
+def test_a_very_long_game_is_reviewed_to_its_end():
     def dawdle(position):
         if position.bank.gold:
             return Move(reserve_deck=3)
         take = next(action.take for action in legal_actions(position) if action.take)
         return Move(take=take, returned=Gems.of(take.each()[: max(0, position.hand.tokens.total + take.total - 10)]))
 
-    made = review_of(a_game(a_deal(), dawdle, most_turns=2000)._replace(unscored=True))
+    made = review_of(a_game(a_deal(), dawdle, most_turns=400)._replace(unscored=True))
 
-    assert len(made.chances) == 2001
-    assert min(point.turn for point in made.turning_points) > 1800
-    assert len({(point.better, in_words(point.reasons)) for point in made.turning_points}) == len(made.turning_points)
+    assert (len(made.chances), len(made.moves)) == (401, 400)
 
 
 def test_a_broken_record_is_refused_before_it_can_be_reviewed():

@@ -30,7 +30,7 @@ _NEVER_TRANSLATED = {
     "strict notation": rf"(?:take{_GEMS}|buy {_CARD}|reserve (?:{_CARD}|deck \d))"
     rf"(?:,? (?:(?:pay|return){_GEMS}|noble (?:n\d|#\d+)))*",
     "the move that is one word": r"pass$",
-    "the bots' levels as commands take them": r"easy, medium \S+ hard",
+    "the bots' levels as commands take them": r"easy, medium, hard \S+ master",
     "slots": r"[123][A-D]|R[123]|N[1-5]",
     "gem letters": r"[WBGRK]",
     "the level on a card's back": r"^ *I{1,3} *$",

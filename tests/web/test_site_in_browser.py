@@ -271,12 +271,15 @@ def game_pages(user, club):
     expect(page.get_by_role("rowheader", name=MARKUP)).to_be_visible()
     yield "a finished game"
     user.go("Review", "link")
-    user.go("Review this game")
     yield "a review under way"
-    club.run_jobs()
+    club.run_reviews()
     page.reload()
     page.get_by_text("as a table").click()
     yield "a review"
+    page.get_by_text("Try it again").first.click()
+    page.locator(".attempts a").first.click()
+    yield "a turn tried again"
+    page.get_by_text("Show the answer").click()
     page.get_by_text("Watch turn").first.click()
     page.get_by_text("Show the next cards").click()
     expect(page.locator(".upcoming")).to_be_visible()

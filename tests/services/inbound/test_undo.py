@@ -74,7 +74,7 @@ def test_the_replay_review_and_results_of_a_game_with_an_undo_agree(club):
     club.play_out(plain)
 
     club.post(f"/games/{game}/review")
-    club.run_jobs()
+    club.run_reviews()
 
     assert [club.record(game)[part] for part in ("turns", "result")] == [
         club.record(plain)[part] for part in ("turns", "result")
