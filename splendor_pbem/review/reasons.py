@@ -66,8 +66,9 @@ def why_lucky(position: Position, played: Move, after: Position, luck: Sequence[
 
 def _advantages(both: MoveComparison) -> Reasons:
     """The two most important things that the good move does and the other does not."""
-    for_later = () if both.after_good.goal_reached else (_next_buy, _noble, _bonus, _nearer_card, _tokens_denied, _gold)
-    found = filter(None, (tuple(find(both)) for find in (_card_denied, _score, *for_later)))
+    for_later = (_next_buy, _noble, _bonus, _target_denied, _nearer_card, _tokens_denied, _more_buys, _gold)
+    finders = (_card_denied, _score, *(() if both.after_good.goal_reached else for_later))
+    found = filter(None, (tuple(find(both)) for find in finders))
     return tuple(_win(both)) or tuple(chain(*islice(found, 2)))
 
 
@@ -102,6 +103,25 @@ def _card_denied(both: MoveComparison) -> Iterator[CodedMessage]:
         yield coded(code, rival=rival, num=number)
         if points > card.points:
             yield coded("review_denies_noble")
+
+
+def _target_denied(both: MoveComparison) -> Iterator[CodedMessage]:
+    """The good move takes a card that a rival is close to, and leaves them none as near and as valuable."""
+    card = both.good.buy or both.good.reserve
+    if not card or card not in both.after_other.market or any(_card_denied(both)):
+        return
+    for rival in both.rivals_to_move:
+        hand = both.view.hands[rival]
+        short, others = tokens_short(card, hand), filter(None, both.after_good.market + hand.reserved)
+        if short <= 2 and not any(each.points >= card.points and tokens_short(each, hand) <= short for each in others):
+            yield coded("review_denies_near_card" if short else "review_denies_card", rival=rival, num=short)
+            return
+
+
+def _more_buys(both: MoveComparison) -> Iterator[CodedMessage]:
+    good, other = (len(affordable_cards(after, both.seat)) for after in (both.after_good, both.after_other))
+    if good > other and not both.other.buy and not any(_next_buy(both)):
+        yield coded("review_more_buys", num=good, other=other)
 
 
 def _next_buy(both: MoveComparison) -> Iterator[CodedMessage]:

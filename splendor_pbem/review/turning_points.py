@@ -10,14 +10,14 @@ from splendor_pbem.review.report import GRADES, Review, TurningPoint
 from splendor_pbem.review.turns import JudgedTurn, judged, options
 from splendor_pbem.rules import Record, Replay, apply, write_move
 
-MOST_TURNING_POINTS = 5
+_USUAL_TURNING_POINTS, _MOST_TURNING_POINTS = 3, 5
 #: The work for one round's chances, and as much again for its moves.
 WORK_FOR_A_ROUND = 50_000
 #: Later rounds get less and less, which bounds the time for any record.
 _FULL_ROUNDS = 35
 _SECOND_LOOKS, _WORK_FOR_A_SECOND_LOOK = 7, 120_000
-#: The biggest swing is a turning point from the first size, and the others from the second.
-_LEAST_SWING, _LEAST_FURTHER_SWING = 0.04, 0.08
+#: The swing that a turning point needs, and one beyond the usual number.
+_LEAST_SWING, _LEAST_FURTHER_SWING = 0.05, 0.1
 _FIRST_LOOKS_SHARE_OF_TIME = 0.7
 
 _by_swing = attrgetter("swing")
@@ -66,7 +66,8 @@ def _biggest_swings(turns: list[JudgedTurn]) -> list[JudgedTurn]:
     """A move that a player missed turn after turn is shown once."""
     chosen: list[JudgedTurn] = []
     for turn in sorted(turns, key=_by_swing, reverse=True):
-        if turn.swing < (_LEAST_FURTHER_SWING if chosen else _LEAST_SWING) or len(chosen) == MOST_TURNING_POINTS:
+        least = _LEAST_SWING if len(chosen) < _USUAL_TURNING_POINTS else _LEAST_FURTHER_SWING
+        if turn.swing < least or len(chosen) == _MOST_TURNING_POINTS:
             break
         if not any(_is_same_miss(turn, earlier) for earlier in chosen):
             chosen.append(turn)

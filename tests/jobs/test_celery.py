@@ -7,7 +7,9 @@ from contextlib import closing
 import pytest
 import redis
 
+from splendor_pbem import bots
 from splendor_pbem.jobs.broker import make_celery
+from splendor_pbem.rules import move_to_json, record_from_json, replay
 from splendor_pbem.settings import Settings
 from tests.support.club import ADA, BO, CY, DI
 from tests.support.inbox import Inbox
@@ -42,6 +44,16 @@ def test_two_workers_and_two_beats_send_each_notice_once(stack):
     # On a busy machine the last call may overtake the reminder, which is then dropped.
     assert sent - Counter(["reminder"]) == Counter(["turn", "last-call", "timeout"])
     assert [turn["by"] for turn in stack.export(game)["turns"][:2]] == ["stand-in", "bot"]
+
+
+def test_a_worker_starts_the_judge_for_the_masters_move(stack):
+    game = stack.new("bot:master", DI, "--turn-time", "none")
+
+    stack.inbox.wait("turn", game=game, turn=2, seconds=300)
+
+    record = stack.export(game)
+    start = replay(record_from_json(record)).positions[0]
+    assert record["turns"][0]["move"] == move_to_json(bots.choose("master", start, f"{game}:1"))
 
 
 def test_a_move_needs_no_redis_and_its_mail_outlives_a_flush_and_a_crash(stack):

@@ -78,7 +78,7 @@ def test_a_review_grades_every_move_and_names_the_biggest_swing(players):
     turns = [point.turn for point in made.turning_points]
     assert turns == sorted(set(turns))
     assert max(range(1, len(made.chances)), key=swing) in turns
-    assert min(map(swing, turns)) >= 0.04
+    assert min(map(swing, turns)) >= 0.05
     for point in made.turning_points:
         position = game.positions[point.turn - 1]
         assert [point.before, point.after] == [each[position.mover] for each in made.chances[point.turn - 1 :][:2]]
@@ -265,6 +265,17 @@ def test_a_block_is_not_claimed_if_the_rival_has_as_good_a_buy_or_no_turn_left()
     assert "Bo" not in reason(a_position(Hand(), two_buys), "reserve 3b", "take 2 blue")
     has_moved = a_position(Hand(Gems(black=7), points=15), turn=2, players=3)
     assert "keeps the card" not in reason(has_moved, "reserve 3b", "take 2 blue")
+
+
+def test_taking_the_card_that_a_rival_is_close_to_is_told():
+    assert "from Bo, who could afford it." in reason(a_position(Hand(), Hand(Gems(blue=3))), "reserve 1b", "take 2 red")
+    near = a_position(Hand(), Hand(Gems(black=6)))
+    assert "from Bo, who is only 1 token away from it." in reason(near, "reserve 3b", "take 2 red")
+
+
+def test_a_take_that_leaves_more_to_buy_is_told():
+    told = reason(a_position(Hand(Gems(blue=1))), "take 2 blue", "take 2 white")
+    assert "leaves 1 card affordable instead of 0." in told
 
 
 def test_a_reason_knows_nothing_of_a_card_reserved_unseen():

@@ -80,7 +80,8 @@ def reviewed(product, game):
     address = f"{product.url}/games/{game}/review"
     if fetch(address).buttons:
         press(address)
-    wait_for(lambda: "made" in fetch(f"{address}/version").html, "the review")
+    # Under changed rules the judge is compiled anew.
+    wait_for(lambda: "made" in fetch(f"{address}/version").html, "the review", seconds=300)
     return fetch(address)
 
 
