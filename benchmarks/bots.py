@@ -11,6 +11,7 @@ from math import sqrt
 from statistics import NormalDist, fmean, variance
 
 from splendor_pbem import bots
+from splendor_pbem.bots import master
 from splendor_pbem.rules import new_game, play
 
 #: The bot that is measured, its rivals, and the size of the table.
@@ -71,7 +72,9 @@ def main() -> None:
     parser.add_argument("--first-deal", type=int, default=0, help="the seed of the first deal")
     parser.add_argument("--bot", choices=bots.LEVELS[1:], help="only this bot's matches")
     parser.add_argument("--players", type=int, choices=(2, 3, 4), help="only this size of table")
+    parser.add_argument("--work", type=int, default=master.WORK, help="of the master's search (default: %(default)s)")
     options = parser.parse_args()
+    master.WORK = options.work
     if options.games < 8:
         parser.error("--games must be 8 or more, for two deals at a table of four")
 

@@ -34,7 +34,7 @@ class Lesson(Struct, frozen=True):
     #: The position before the turn, as the mover saw it.
     view: Position
     played: Change
-    #: None unless the move played was an inaccuracy or worse.
+    #: None unless the move played gave away enough to matter.
     better: DescribedMove | None
     reason: Text
     marks: Marks

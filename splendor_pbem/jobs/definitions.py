@@ -24,8 +24,6 @@ logger = logging.getLogger(__name__)
 
 _PROGRESS_STEP = 0.05
 _LISTEN_SECONDS = 1
-# People's moves come first, then the master's, then reviews.
-_NICENESS_OF_MASTER, _NICENESS_OF_REVIEWS = 5, 10
 
 
 class Job(NamedTuple):
@@ -39,8 +37,9 @@ class Job(NamedTuple):
 class Jobs:
     def __init__(self, settings: Settings, clock: TimeSource = utc_now, language: Language = ENGLISH) -> None:
         self.settings, self.clock, self.sender = settings, clock, MailSender(settings, clock, language)
-        # Two, so that no move waits for a review.
-        self.master, self.reviewer = JudgeProcess(_NICENESS_OF_MASTER), JudgeProcess(_NICENESS_OF_REVIEWS)
+        # Two, so that no move waits for a review. On a busy machine a review yields to all else, and may be slow.
+        self.master = JudgeProcess(niceness=2, longest_silence=25)
+        self.reviewer = JudgeProcess(niceness=6, longest_silence=120)
         #: Run by whichever process serves the pages, since it is the proof that players could move.
         self.of_site = {"heartbeat": Job(self.heartbeat)}
         #: These names are also those of Celery's tasks and queues, so they must not change.

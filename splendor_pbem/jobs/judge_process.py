@@ -17,8 +17,8 @@ from splendor_pbem.refusals import HostError
 
 COMMAND = (sys.executable, "-m", "splendor_pbem.jobs.judge_service")
 IDLE_SECONDS = 60.0
-#: The longest silence. The first start after an install compiles the judge.
-ANSWER_SECONDS, START_SECONDS = 25.0, 300.0
+#: The first start after an install compiles the judge.
+START_SECONDS = 300.0
 #: After a start that failed, no other is tried for this long, so that each bot's turn does not wait for one.
 PAUSE_SECONDS = 300.0
 
@@ -30,7 +30,8 @@ class JudgeFailed(HostError):
 class JudgeProcess:
     """Starts with the first request, and stops when there has been none for a while."""
 
-    def __init__(self, niceness: int, command: Sequence[str] = COMMAND) -> None:
+    def __init__(self, niceness: int, longest_silence: float, command: Sequence[str] = COMMAND) -> None:
+        self.longest_silence = longest_silence
         self._command = [*command, str(niceness)]
         self._lock = threading.Lock()
         self._process: subprocess.Popen[bytes] | None = None
@@ -48,10 +49,10 @@ class JudgeProcess:
                 self._idle.cancel()
             try:
                 process = self._process if self._process and self._process.poll() is None else self._start()
-                kind, value = _exchange(process, (name, arguments), ANSWER_SECONDS)
+                kind, value = _exchange(process, (name, arguments), self.longest_silence)
                 while kind == "progress":
                     report(value)
-                    kind, value = _exchange(process, None, ANSWER_SECONDS)
+                    kind, value = _exchange(process, None, self.longest_silence)
             except BaseException:
                 self._end()
                 raise

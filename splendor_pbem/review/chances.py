@@ -7,8 +7,9 @@ from splendor_pbem.judge.search import Chances
 from splendor_pbem.rules import GOAL, Position
 
 #: The judge's chances are raised to a power, which goes from the first of these to the second as the leader's points
-#: go to the goal. `benchmarks.chances --fit` finds them.
-POWERS = (0.8, 0.8)
+#: go to the goal. An early lead also shows who plays better, and a late one can still be thrown away.
+#: `benchmarks.chances --fit` finds them.
+POWERS = (1.5, 0.65)
 #: Anybody can overlook a win, so no seat is out before the end.
 _LEAST = 0.001
 _SAMPLES_OF_SECRETS = 6

@@ -47,7 +47,7 @@ class TurningPoint(Struct, frozen=True):
     #: The mover's winning chance before the turn, and after it.
     before: float
     after: float
-    #: None unless the move played was an inaccuracy or worse.
+    #: None unless the move played gave away enough to matter.
     better: str | None
     #: Like `played_chance`, before any card is turned up.
     better_chance: float | None

@@ -6,7 +6,7 @@ from operator import attrgetter
 from splendor_pbem.judge.search import Chances
 from splendor_pbem.review.chances import calibrated, public_chances
 from splendor_pbem.review.reasons import why_better, why_good, why_lucky
-from splendor_pbem.review.report import GRADES, Review, TurningPoint
+from splendor_pbem.review.report import Review, TurningPoint
 from splendor_pbem.review.turns import JudgedTurn, judged, options
 from splendor_pbem.rules import Record, Replay, apply, write_move
 
@@ -84,15 +84,14 @@ def _cause(turn: JudgedTurn) -> str:
     """Whichever explains most, for the seat whose chance moved furthest."""
     seat = max(range(len(turn.changes)), key=lambda each: abs(turn.changes[each]))
     luck = turn.luck[seat] if turn.luck else 0.0
-    is_mistake = turn.loss >= GRADES["inaccuracy"]
-    if abs(luck) > (turn.loss if is_mistake else abs(turn.changes[seat] - luck) / 2):
+    if abs(luck) > (turn.loss if turn.is_mistake else abs(turn.changes[seat] - luck) / 2):
         return "luck"
-    return "mistake" if is_mistake else "strong-move"
+    return "mistake" if turn.is_mistake else "strong-move"
 
 
 def _turning_point(turn: JudgedTurn) -> TurningPoint:
     seat, view, cause = turn.seat, turn.view, _cause(turn)
-    better = turn.better if turn.loss >= GRADES["inaccuracy"] else None
+    better = turn.better if turn.is_mistake else None
     luck, better_chance = turn.graded().luck, None
     if better:
         end = apply(view, better)

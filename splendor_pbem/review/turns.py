@@ -47,6 +47,12 @@ class JudgedTurn(NamedTuple):
         return max(self.loss, *map(abs, self.changes))
 
     @property
+    def is_mistake(self) -> bool:
+        """The move's loss matters in itself, or explains a good part of the mover's fall."""
+        fall = (self.luck[self.seat] if self.luck else 0) - self.changes[self.seat]
+        return self.loss >= GRADES["inaccuracy"] or (fall >= GRADES["inaccuracy"] and self.loss >= fall / 4)
+
+    @property
     def buys_secret(self) -> bool:
         return self.played.buy in self.position.hand.secret
 

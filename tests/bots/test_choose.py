@@ -41,7 +41,7 @@ def test_hard_beats_a_table_of_medium_bots(players, seat):
 @pytest.mark.slow
 @pytest.mark.parametrize(("players", "seat"), [(2, 1), (3, 0), (4, 2)])
 def test_master_beats_a_table_of_medium_bots_with_a_tenth_of_its_work(monkeypatch, players, seat):
-    monkeypatch.setattr("splendor_pbem.bots.master.choose.__defaults__", (15_000,))
+    monkeypatch.setattr("splendor_pbem.bots.master.WORK", 20_000)
     levels = ["master" if each == seat else "medium" for each in range(players)]
     assert played_out(new_game(players, 1), levels, 1).result().winners == (seat,)
 

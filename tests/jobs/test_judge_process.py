@@ -47,7 +47,7 @@ def test_a_judge_that_hangs_is_replaced_and_the_game_gets_hards_move(club, monke
     masters_move(club, game)
     os.kill(club.jobs.master.pid, signal.SIGSTOP)
     with monkeypatch.context() as patch:
-        patch.setattr(judge_process, "ANSWER_SECONDS", 0.2)
+        patch.setattr(club.jobs.master, "longest_silence", 0.2)
         played, expected = masters_move(club, game, "hard")
 
     assert played == expected
@@ -66,7 +66,7 @@ def test_a_request_that_crashes_the_judge_fails_alone(club):
 
 def test_a_judge_that_cannot_start_is_not_tried_at_every_turn(club, tmp_path, caplog):
     starts = tmp_path / "starts"
-    club.jobs.master = JudgeProcess(0, [sys.executable, "-c", f"open({str(starts)!r}, 'a').write('x')"])
+    club.jobs.master = JudgeProcess(0, 1, [sys.executable, "-c", f"open({str(starts)!r}, 'a').write('x')"])
     game = club.new_game(ADA, "bot:master")
 
     for _ in range(2):

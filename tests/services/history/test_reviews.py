@@ -62,7 +62,7 @@ def test_a_running_game_has_no_review(club):
 
 
 def resigned(club, game):
-    club.press(club.turn_mail(game).board, "Resign", sure="yes")
+    club.signed_in(ADA).press(f"/games/{game}", "Resign", sure="yes")
     club.run_jobs()
     return game
 
