@@ -136,7 +136,7 @@ def get_review(me: TokenHolder, game_id: str) -> shapes.ReviewJson:
     own_games.version_of_one(Member(me.id, game_id))
     found = reviews.review_status(game_id)
     if found.review:
-        return shapes.ReviewJson("done", review_to_json(found.review))
+        return shapes.ReviewJson("done", review_to_json(reviews.reviewed_game(game_id), found.review))
     return shapes.ReviewJson("failed" if found.failed else "none" if found.progress is None else "waiting", None)
 
 

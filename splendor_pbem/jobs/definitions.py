@@ -6,14 +6,15 @@ from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime, timedelta
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from splendor_pbem import bots
+from splendor_pbem.jobs.judge_process import JudgeFailed, JudgeProcess
 from splendor_pbem.mail.incoming.watcher import MailboxWatcher
 from splendor_pbem.mail.outgoing.sender import MailSender
 from splendor_pbem.notify.sender import send_notices
 from splendor_pbem.refusals import Stale, Unavailable, logged_failure
-from splendor_pbem.review.turning_points import review
+from splendor_pbem.rules import Move
 from splendor_pbem.services.admin import daily_backups, housekeeping, troubles
 from splendor_pbem.services.delivery import addresses
 from splendor_pbem.services.history import reviews
@@ -40,6 +41,9 @@ class Job(NamedTuple):
 class Jobs:
     def __init__(self, settings: Settings, clock: TimeSource = utc_now) -> None:
         self.settings, self.clock, self.sender = settings, clock, MailSender(settings, clock)
+        # Two, so that no move waits for a review. On a busy machine a review yields to all else, and may be slow.
+        self.master = JudgeProcess(niceness=2, longest_silence=25)
+        self.reviewer = JudgeProcess(niceness=6, longest_silence=120)
         #: Run by whichever process serves the pages, since it is the proof that players could move.
         self.of_site = {"heartbeat": Job(self.heartbeat)}
         #: These names are also those of Celery's tasks and queues, so they must not change.
@@ -86,12 +90,22 @@ class Jobs:
             return False
         with logged_failure(f"The bot's turn in game {game_id}"), suppress(Stale):
             if turn := moves.bot_turn(game_id):
-                moves.play_bot_turn(turn, bots.choose(turn.level, turn.position, turn.seed), self.clock())
+                moves.play_bot_turn(turn, self._choose(turn), self.clock())
         return True
+
+    def _choose(self, turn: moves.BotTurn) -> Move:
+        if turn.level != "master":
+            return bots.choose(turn.level, turn.position, turn.seed)
+        try:
+            return cast(Move, self.master.ask("choose", turn.level, turn.position, turn.seed))
+        except JudgeFailed as fault:
+            logger.warning("The hard bot moves for the master in game %s: %s", turn.game_id, fault)
+            return bots.choose("hard", turn.position, turn.seed)
 
     def review_game(self) -> bool:
         game_id, reported = reviews.claim(self.clock()), 0.0
         if game_id is None:
+            self.reviewer.stop()
             return False
 
         def report(share: float) -> None:
@@ -101,7 +115,7 @@ class Jobs:
                 reviews.report_progress(game_id, share, self.clock())
 
         with logged_failure(f"The review of game {game_id}"):
-            reviews.save_review(game_id, review(reviews.game_to_review(game_id), report))
+            reviews.save_review(game_id, self.reviewer.ask("review", reviews.game_to_review(game_id), report=report))
         return True
 
 

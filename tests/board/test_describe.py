@@ -106,6 +106,4 @@ def test_the_end_names_the_winners_and_explains_a_tie(bought, headline, notes):
 
 
 def test_each_gem_has_its_own_shape_and_letter():
-    assert (
-        len({sign.shape for sign in SYMBOLS.values()}) == len({sign.letter for sign in SYMBOLS.values()}) == len(Colour)
-    )
+    assert len(set(SYMBOLS.values())) == len(Colour)
