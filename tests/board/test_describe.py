@@ -105,5 +105,5 @@ def test_the_end_names_the_winners_and_explains_a_tie(bought, headline, notes):
     assert board.standings[0].place == 1
 
 
-def test_each_gem_has_its_own_shape_and_letter():
+def test_each_gem_has_its_own_shape():
     assert len(set(SYMBOLS.values())) == len(Colour)
