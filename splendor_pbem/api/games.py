@@ -3,6 +3,7 @@
 from typing import Any
 
 import msgspec
+from msgspec.structs import asdict
 
 from splendor_pbem.api import shapes
 from splendor_pbem.api.routing import current_settings, now, route
@@ -32,7 +33,7 @@ def list_games(me: TokenHolder, query: shapes.GamesQuery) -> shapes.GamesPage:
     found, last = own_games.page_of_games(
         me.id, query.status, query.after, query.limit, now(), only_waiting=query.waiting
     )
-    return shapes.GamesPage([GameSummary(*_summary(each)) for each in found], last)
+    return shapes.GamesPage([_summary(each) for each in found], last)
 
 
 @route("POST", "/games", 201)
@@ -51,12 +52,13 @@ def get_game(me: TokenHolder, game_id: str) -> GameDetail:
     game = own_games.own_game(Member(me.id, game_id), now())
     if isinstance(game, Lobby):
         return GameDetail(
-            *_summary(game), [PlayerJson(str(each.name), each.bot, False, each.state) for each in game.seats]
+            **asdict(_summary(game)),
+            players=[PlayerJson(str(each.name), each.bot, False, each.state) for each in game.seats],
         )
     view, position = game.view, game.view.position
     actions = [move_to_json(with_defaults(position, each)) for each in legal_actions(position)] if game.can_move else []
     return GameDetail(
-        *_summary(game),
+        **asdict(_summary(game)),
         players=[
             PlayerJson(str(name), seat.bot, absence.is_program, seat.left or ("away" if seat.away else "playing"))
             for name, seat, absence in zip(game.names, view.seats, game.absences, strict=True)
@@ -152,20 +154,12 @@ def _organiser(me: TokenHolder) -> Organiser:
     return Organiser(me.id, f"api:{me.id}", current_settings().may_organise(me.address))
 
 
-def _summary(game: Scene | Lobby) -> tuple[Any, ...]:
-    """The fields of a `GameSummary`."""
+def _summary(game: Scene | Lobby) -> GameSummary:
     if isinstance(game, Lobby):
         seat = next(number for number, each in enumerate(game.seats) if each is game.own)
         is_invited = (game.status, game.seats[seat].state) == ("inviting", "invited")
-        return game.game_id, game.name, game.status, 0, seat, False, None, is_invited
-    view = game.view
-    return (
-        game.game_id,
-        game.name,
-        view.status,
-        view.position.turn,
-        view.seat,
-        game.can_move,
-        view.clock.deadline,
-        False,
+        return GameSummary(game.game_id, game.name, game.status, 0, seat, False, None, is_invited)
+    view, turn = game.view, game.view.position.turn
+    return GameSummary(
+        game.game_id, game.name, view.status, turn, view.seat or 0, game.can_move, view.clock.deadline, False
     )

@@ -129,7 +129,7 @@ class GameSummary(Struct):
 
     id: str
     name: str
-    status: Literal["inviting", "running", "paused", "over", "cancelled"]
+    status: Status
     turn: int
     seat: int
     your_turn: bool
@@ -180,7 +180,7 @@ class ReviewJson(Struct):
 class LeagueSummary(Struct):
     id: str
     name: str
-    status: Annotated[str, Meta(extra_json_schema={"enum": ["inviting", "running", "over", "cancelled"]})]
+    status: Status
     rounds: int
     rounds_ended: int
 

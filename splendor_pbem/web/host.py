@@ -28,7 +28,7 @@ def _only_admins() -> ResponseReturnValue | None:
     if not admins or signed_in().address not in admins:
         abort(404)
     if not 0 <= now().timestamp() - session.get("since", 0) < RECENT_SIGN_IN_SECONDS:
-        return render("sign_in_again", folder="host"), 403
+        return render("host/sign_in_again"), 403
     return None
 
 
@@ -36,8 +36,7 @@ def _only_admins() -> ResponseReturnValue | None:
 def overview(error: Text | None = None) -> str:
     folder = current_settings().backup_folder
     return render(
-        "overview",
-        folder="host",
+        "host/overview",
         troubles=troubles.troubles(now()),
         gauges=health.gauges(now()),
         stuck=list(repairs.stuck_mail(now(), _MOST_ROWS)),
@@ -56,7 +55,7 @@ def player() -> ResponseReturnValue:
     def page() -> str:
         trace = traces.trace_of(request.args.get("address", ""), now())
         games = list(repairs.list_games(ended_too=False, address=trace.address))
-        return render("player", folder="host", trace=trace, games=games)
+        return render("host/player", trace=trace, games=games)
 
     return _or_overview(page)
 

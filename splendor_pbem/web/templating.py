@@ -23,12 +23,14 @@ from splendor_pbem.web.context import current_language
 _BOT_LEVELS = {"easy": _("Easy"), "medium": _("Medium"), "hard": _("Hard"), "master": _("Master")}
 
 
-def render(template: str, /, *, folder: str = "web", **values: object) -> str:
-    """A template of templates/web, in the visitor's language."""
+def render(template: str, /, **values: object) -> str:
+    """A template of templates/web unless it names its folder, in the visitor's language."""
     language, environments = current_language(), current_app.extensions.setdefault("translated_templates", {})
     if language not in environments:
         environments[language] = translated(current_app.jinja_env, language)
-    return render_template(environments[language].get_template(f"{folder}/{template}.html"), **values)
+    return render_template(
+        environments[language].get_template(f"{template}.html" if "/" in template else f"web/{template}.html"), **values
+    )
 
 
 def go_to(endpoint: str, **values: Any) -> ResponseReturnValue:

@@ -37,4 +37,4 @@ def change() -> ResponseReturnValue:
 
 @pages.get("/api")
 def reference() -> str:
-    return render("api", folder="host", api=description())
+    return render("host/api", api=description())

@@ -41,7 +41,9 @@ def dashboard(player_id: int, now: datetime) -> Dashboard:
                 seat = seat_of(game, player_id)
                 with logged_failure(f"Game {game.public_id}"):
                     scenes.append(
-                        scene_for(game, game_log.load_table(session, game), seat and seat.number, now, can_move=True)
+                        scene_for(
+                            game, game_log.load_table(session, game), seat.number if seat else None, now, can_move=True
+                        )
                     )
         scenes.sort(key=lambda scene: (scene.view.clock.deadline or _NEVER, scene.view.opened_at))
         return Dashboard(

@@ -112,4 +112,4 @@ def _scene_if_news(session: Session, row: ChannelNotice, is_personal: bool, now:
         # One that has been undone is no news.
         return scenes.scene_with_history(session, game, None, now) if row.number < table.turn else None
     is_due = row.event == "result" or (seat and (table.turn, table.waits_for) == (row.number, seat.number))
-    return scenes.scene_for(game, table, seat and seat.number, now) if is_due else None
+    return scenes.scene_for(game, table, seat.number if seat else None, now) if is_due else None

@@ -34,11 +34,19 @@ def open_table(session: Session, league: League, fixture: Fixture, members: list
         places = [1 if member in playing or member.answer == "invited" else None for member in members]
         settle(fixture, Outcome("bye" if len(members) == 1 else "walkover", points_for(places)))
         return False
-    entrants = tuple(Entrant(member.name, member.player and member.player.address) for member in playing)
-    options = {"allows_undo": setup.allows_undo, "weekends_off": setup.weekends_off}
+    entrants = tuple(Entrant(member.name, member.player.address) for member in playing if member.player)
     name = f"{setup.name} #{fixture.round}"
     game = new_games.add_game(
-        session, Setup(entrants, name, setup.turn_seconds, setup.on_timeout, None, **options), now
+        session,
+        Setup(
+            entrants,
+            name,
+            setup.turn_seconds,
+            setup.on_timeout,
+            allows_undo=setup.allows_undo,
+            weekends_off=setup.weekends_off,
+        ),
+        now,
     )
     game.league_id, fixture.game_id = league.id, game.public_id
     fixture.seated = [slot for slot, member in zip(fixture.slots, members, strict=True) if member in playing]

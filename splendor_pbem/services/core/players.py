@@ -166,7 +166,7 @@ def availability(player: Player | None, game: Game | None = None) -> Availabilit
     )
     return Availability(
         quiet,
-        max(filter(None, (player.holiday_until, game and game.paused_until)), default=None),
+        max(filter(None, (player.holiday_until, game.paused_until if game else None)), default=None),
         reachable=not mail_trouble(player),
         wants_last_calls="last-calls" not in player.muted,
         is_refusing=player.refusing_since is not None,

@@ -140,9 +140,7 @@ def next_season(organiser: Organiser, league_id: str, now: datetime) -> str:
         limits.spend(session, limits.NEW_GAMES, organiser.player_id, now)
         setup = msgspec.structs.replace(setup_of(league), season=setup_of(league).season + 1)
         stayed = [each for each in league.members if is_playing(each)]
-        entrants = [
-            Entrant(each.name, each.player and each.player.address, None, each.shows_address) for each in stayed
-        ]
+        entrants = [Entrant(each.name, each.player.address, None, each.shows_address) for each in stayed if each.player]
         season = _add_league(session, setup, league.organiser, now)
         for member in _add_members(session, season, entrants, now):
             # They have accepted this organiser before, so only the limits on one address hold.
