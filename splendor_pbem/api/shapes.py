@@ -15,6 +15,7 @@ NobleId = Annotated[int, Meta(ge=min(NOBLES), le=max(NOBLES), description="A nob
 Level = Literal["1", "2", "3"]
 TurnNumber = Annotated[int, Meta(ge=1, le=MAX_TURNS + 1, description="Counts every seat's turns from 1.")]
 Cursor = Annotated[int, Meta(ge=0, le=2**62, description="The `next` of the page before.")]
+Status = Annotated[str, Meta(extra_json_schema={"enum": ["inviting", "running", "paused", "over", "cancelled"]})]
 Remark = Annotated[str, Meta(max_length=300, description="Table talk.")]
 
 
