@@ -19,6 +19,7 @@ class Row(NamedTuple):
     text: str
     expect: str
     wanted: Move | None
+    language: str = "en"
 
 
 def view_after(players, seed, moves=""):
@@ -77,13 +78,14 @@ POSITIONS = {
 
 
 def load(path: Path | str = PHRASINGS) -> list[Row]:
-    """Each wanted move is complete: a buy that names no payment gets the usual one."""
-    rows = []
+    """Each wanted move is complete: a buy that names no payment gets the usual one. A name like x-de.csv gives the language."""
+    rows, ending = [], Path(path).stem.rpartition("-")[2]
+    language = ending if len(ending) == 2 else "en"
     with open(path, encoding="utf-8", newline="") as file:
         for line in csv.DictReader(file):
             position = POSITIONS[line["position"]]
             wanted = checked(position, read_move(line["move"], position)) if line["move"] else None
-            rows.append(Row(position, line["text"], line["expect"], wanted))
+            rows.append(Row(position, line["text"], line["expect"], wanted, language))
     return rows
 
 
@@ -115,7 +117,7 @@ def tried(row: Row) -> Trial:
         except IllegalMove:
             return None
 
-    reading = read_typed(row.text, row.position)
+    reading = read_typed(row.text, row.position, language=row.language)
     return Trial(row, if_legal(reading.move), if_legal(reading.proposal))
 
 
