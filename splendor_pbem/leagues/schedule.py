@@ -6,7 +6,8 @@ from random import Random
 #: Each table's slots in seat order. Somebody alone has a bye.
 Round = list[tuple[int, ...]]
 
-_SWAPS_A_ROUND = 8000
+_SWAPS_A_MEMBER, _MOST_SWAPS = 60, 8000
+_MOST_DRAWS, _SEATS_DRAWN = 20, 1000
 _MOST_USUAL_ROUNDS = 10
 
 
@@ -20,8 +21,12 @@ def usual_rounds(members: int, table_size: int) -> int:
 def schedule(members: int, table_size: int, rounds: int, random: Random) -> list[Round]:
     if table_size == 2:
         return [_pairs(members, number) for number in range(rounds)]
-    draw = _Draw(members, table_size, random)
-    return [draw.next_round() for _ in range(rounds)]
+    # A round that is best by itself can spoil the next, so a small league is drawn several times.
+    draws = [
+        _Draw(members, table_size, random) for _ in range(min(_MOST_DRAWS, 1 + _SEATS_DRAWN // (members * rounds)))
+    ]
+    drawn = [([draw.next_round() for _ in range(rounds)], draw.met) for draw in draws]
+    return min(drawn, key=lambda each: sum(count * count for row in each[1] for count in row))[0]
 
 
 def _pairs(members: int, number: int) -> Round:
@@ -53,7 +58,7 @@ class _Draw:
     def _swap_to_avoid_repeats(self, tables: list[list[int]]) -> None:
         met, choice = self.met, self.random.choice
         repeats = sum(met[one][other] for table in tables for one, other in permutations(table, 2)) // 2
-        for _ in range(_SWAPS_A_ROUND if len(tables) > 1 else 0):
+        for _ in range(min(_MOST_SWAPS, _SWAPS_A_MEMBER * len(met)) if len(tables) > 1 else 0):
             if not repeats:
                 return
             here, there = choice(tables), choice(tables)

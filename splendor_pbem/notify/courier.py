@@ -13,7 +13,7 @@ from typing import Any
 
 import requests
 
-from splendor_pbem.notify.guard import Guard
+from splendor_pbem.notify.guard import REFUSED, Guard
 
 _SECONDS = 8
 
@@ -22,16 +22,16 @@ def main() -> None:
     # Apprise would log addresses, which hold passwords.
     logging.disable()
     given = json.load(sys.stdin)
-    (guard := Guard(given["allowed_hosts"])).install()
+    Guard(given["allowed_hosts"]).install()
     senders = [(notice, _sender_for(notice)) for notice in given["notices"]]
 
     def deliver(notice: dict[str, Any], send: Any) -> None:
-        guard.has_refused = False
+        REFUSED.set([])
         try:
             outcome = "invalid" if send is None else "sent" if send() else "refused"
         except Exception:
             outcome = "refused"
-        outcome = "private" if guard.has_refused and outcome != "sent" else outcome
+        outcome = "private" if REFUSED.get() and outcome != "sent" else outcome
         sys.stdout.write(f"{notice['id']} {outcome}\n")
         sys.stdout.flush()
 

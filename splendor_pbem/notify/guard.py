@@ -6,21 +6,21 @@ It judges each connection as it is made, so neither a redirect nor a name that r
 import ipaddress
 import socket
 import sys
-import threading
 from collections.abc import Iterable
 from contextlib import suppress
+from contextvars import ContextVar
 from typing import Any
 from urllib.parse import urlsplit
 
+#: What was refused while one notice was sent. Apprise hands it on to its own threads.
+REFUSED = ContextVar[list[object]]("refused")
 # These carry an IPv4 address inside, which a gateway would deliver to.
 _TRANSLATED = tuple(map(ipaddress.ip_network, ("::/96", "64:ff9b::/96", "2002::/16", "2001::/32")))
 
 
-class Guard(threading.local):
-    """Each thread has its own `has_refused`."""
-
+class Guard:
     def __init__(self, allowed_hosts: Iterable[str]) -> None:
-        self.allowed_hosts, self.has_refused = tuple(allowed_hosts), False
+        self.allowed_hosts = tuple(allowed_hosts)
 
     def install(self) -> None:
         """For the rest of this process."""
@@ -47,5 +47,5 @@ class Guard(threading.local):
 
     def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
         if event == "socket.connect" and not (isinstance(target := arguments[1], tuple) and self.permits(*target[:2])):
-            self.has_refused = True
+            REFUSED.get([]).append(target)
             raise PermissionError("That address is not public.")

@@ -22,7 +22,9 @@ from splendor_pbem.services.history import records
 from splendor_pbem.services.lobby import host_games
 from splendor_pbem.settings import Settings
 from splendor_pbem.store import copies, schema
+from splendor_pbem.store.channel_models import ChannelNotice
 from splendor_pbem.store.database import db
+from splendor_pbem.store.league_models import LeagueCheck
 from splendor_pbem.store.markers import record_heartbeat
 from splendor_pbem.store.models import Backoff, Base, Game, OutboxRow, Player
 from splendor_pbem.store.transactions import reading, writing
@@ -154,6 +156,8 @@ class Club(Visitor):
                     Game.bot_due_at,
                     OutboxRow.due_at,
                     Backoff.until,
+                    LeagueCheck.due_at,
+                    ChannelNotice.due_at,
                     Player.probe_at,
                     Player.recovers_at,
                 )
