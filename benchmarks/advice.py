@@ -1,7 +1,7 @@
 """Whether a review's better moves gain what it says, and what a review costs.
 
-At each turning point that has a better move, the game's own players play to the end: once after the move played and
-once after the better one, on the same fresh deals of the cards that the mover had not seen.
+At each turning point that has a better move, equal bots play to the end: once after the move played and once after
+the better one, on the same fresh deals of the cards that the mover had not seen.
 """
 
 import argparse
@@ -30,11 +30,13 @@ def dealt_at_random(view: Position, rng: Random) -> Position:
     return view._replace(decks=tuple(tuple(unseen[level]) for level in LEVELS), hands=tuple(hands))
 
 
-def share_won(position: Position, move: Move, number: int, seed: float) -> float:
-    winners = (
-        mixed_games.play_on(play(position, move), mixed_games.players_of(number), Random(seed))[1].result().winners
-    )
-    return (position.mover in winners) / len(winners)
+def gain(position: Position, better: Move, played: Move, level: str, rng: Random) -> float:
+    deal, seed, shares = dealt_at_random(position.seen_by(position.mover), rng), rng.random(), []
+    for move in (better, played):
+        end = mixed_games.play_on(play(deal, move), [(level, 0.0)] * len(deal.hands), Random(seed))[1]
+        winners = end.result().winners
+        shares.append((position.mover in winners) / len(winners))
+    return shares[0] - shares[1]
 
 
 def main() -> None:
@@ -44,7 +46,7 @@ def main() -> None:
     parser.add_argument("--deals", type=int, default=12, help="for each turning point (default: %(default)s)")
     parser.add_argument("--keep", type=Path, help="a folder that keeps the games for the next run")
     options = parser.parse_args()
-    seconds, gains, stated, points = [], [], [], 0
+    seconds, gains, stated, points = [], {"medium": [], "master": []}, [], 0
     for number in range(options.first_game, options.first_game + options.games):
         game, rng, started = mixed_games.game(number, options.keep), Random(number), time.process_time()
         reviewed = review(game)
@@ -53,17 +55,17 @@ def main() -> None:
         for point in reviewed.turning_points:
             if point.better and point.better_chance is not None:
                 position, played = game.positions[point.turn - 1], game.record.turns[point.turn - 1].move
-                better, gained = read_move(point.better, position), []
-                for _ in range(options.deals):
-                    deal, seed = dealt_at_random(position.seen_by(point.seat), rng), rng.random()
-                    gained.append(share_won(deal, better, number, seed) - share_won(deal, played, number, seed))
-                gains.append(fmean(gained))
+                better = read_move(point.better, position)
                 stated.append(point.better_chance - point.played_chance)
-                print(f"game {number}, turn {point.turn}: stated {stated[-1]:.3f}, real {gains[-1]:.3f}", flush=True)
+                for level, found in gains.items():
+                    found.append(fmean(gain(position, better, played, level, rng) for _ in range(options.deals)))
+                real = ", ".join(f"{level} {found[-1]:.3f}" for level, found in gains.items())
+                print(f"game {number}, turn {point.turn}: stated {stated[-1]:.3f}, {real}", flush=True)
     print(f"{len(seconds)} reviews, CPU seconds: median {median(seconds):.1f}, most {max(seconds):.1f}")
-    print(f"{points} turning points, {len(gains)} with a better move")
-    margin = 1.96 * stdev(real - said for real, said in zip(gains, stated, strict=True)) / len(gains) ** 0.5
-    print(f"gain in winning chance: stated {fmean(stated):.1%}, played out {fmean(gains):.1%} ± {margin:.1%} (95%)")
+    print(f"{points} turning points, {len(stated)} with a better move, whose stated gain is {fmean(stated):.1%}")
+    for level, found in gains.items():
+        margin = 1.96 * stdev(real - said for real, said in zip(found, stated, strict=True)) / len(found) ** 0.5
+        print(f"played out by {level}: {fmean(found):.1%} ± {margin:.1%} (95%)")
 
 
 if __name__ == "__main__":
