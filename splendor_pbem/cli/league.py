@@ -101,6 +101,15 @@ def withdraw(league_id: str, address: str, replacement: str | None) -> None:
             organising.remove(None, league_id, member_id, utc_now())
 
 
+@league.command("organiser")
+@click.argument("league_id", metavar="ID")
+@click.argument("address")
+def appoint(league_id: str, address: str) -> None:
+    """Let ADDRESS run a league on the site, in place of its organiser."""
+    with installation():
+        organising.appoint(league_id, read_address(address), utc_now())
+
+
 @league.command("end")
 @click.argument("league_id", metavar="ID")
 def end_league(league_id: str) -> None:

@@ -8,8 +8,8 @@ from msgspec import Struct
 
 #: For coming first at a table. The last gets none, and the places between are evenly spaced.
 WIN = 3
-#: A player who left more of their moves than this to the stand-in counts as absent.
-MOST_STAND_IN_SHARE = 0.25
+#: A player who left more of their moves to the stand-in than both of these counts as absent.
+MOST_STAND_IN_MOVES, MOST_STAND_IN_SHARE = 2, 0.25
 
 
 class Outcome(Struct, frozen=True, omit_defaults=True):

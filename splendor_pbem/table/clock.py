@@ -150,6 +150,7 @@ class Tick(Struct, frozen=True):
             return []
         left = max(_NO_TIME, clock.deadline - now) if clock.deadline else timedelta(seconds=clock.seconds_left)
         if until := self.mover.away_until(now):
+            left = quiet.turn_time_until(now, clock.deadline) if clock.deadline else left
             return [] if until == clock.stopped_until else [events.ClockStopped(until, left.total_seconds())]
         if clock.deadline is None:
             return [_schedule(allowance, quiet.after_turn_time(now, left), quiet, now, "holiday-over")]
@@ -193,5 +194,5 @@ class GiveTime(Struct, frozen=True):
             raise Refusal("no_clock")
         if deadline - now > MOST_TIME_AHEAD:
             raise Refusal("clock_too_long")
-        runs_out = max(deadline, now) + extra_time(allowance)
+        runs_out = self.mover.quiet.after_turn_time(max(deadline, now), extra_time(allowance))
         return [_schedule(allowance, runs_out, self.mover.quiet, now, "more-time", self.seat)]

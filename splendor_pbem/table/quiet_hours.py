@@ -49,6 +49,13 @@ class QuietHours(Struct, frozen=True):
         """When `span` has passed on the clock, which runs at night but not in a weekend that is off."""
         return QuietHours(self.zone, weekends=True).later(moment, span) if self.weekends else moment + span
 
+    def turn_time_until(self, moment: datetime, deadline: datetime) -> timedelta:
+        """What the clock has left."""
+        weekends, left = QuietHours(self.zone, weekends=self.weekends), max(timedelta(0), deadline - moment)
+        while (stretch := weekends.next_stretch(moment)) and stretch[0] < deadline and moment < deadline:
+            left, moment = left - (min(stretch[1], deadline) - max(stretch[0], moment)), stretch[1]
+        return left
+
     def _stretches_near(self, moment: datetime) -> list[Stretch]:
         today = moment.astimezone(self.zone).date()
         merged: list[Stretch] = []

@@ -26,7 +26,14 @@ def test_the_trace_says_what_became_of_each_mail_and_shows_no_key_or_plan(club):
 
     page = host.open(f"/host/player?address={ADA}")
 
-    for said in ("cannot_afford", f"{DI} ", "stranger", "automatic reply", "played", "No room for mail from play+KEY@"):
+    for said in (
+        "cannot afford (a reply about Friday Gems, turn 1)",
+        f"{DI} ",
+        "stranger",
+        "automatic reply",
+        "played",
+        "No room for mail from play+KEY@",
+    ):
         assert said in page.text
     assert not re.search(f"{PATTERN}|plan|reserve", page.text + host.open("/host").text)
 

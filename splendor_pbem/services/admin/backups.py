@@ -12,13 +12,14 @@ from sqlalchemy.exc import DatabaseError
 from sqlalchemy.orm import Session
 
 from splendor_pbem.refusals import HostError
-from splendor_pbem.services.core import game_log, invitations, notify, players, removal
+from splendor_pbem.services.core import game_log, invitations, league_members, notify, players, removal
 from splendor_pbem.services.core.notifications import YourTurn
 from splendor_pbem.settings import Settings
 from splendor_pbem.store import copies, erasures, schema
 from splendor_pbem.store.channel_models import ApiToken
 from splendor_pbem.store.copies import ReportProgress
 from splendor_pbem.store.database import HOW_TO_FIX_DAMAGE
+from splendor_pbem.store.league_models import LeagueMember
 from splendor_pbem.store.models import Erasure, Game, OutboxRow, Player, new_secret
 from splendor_pbem.store.savepoints import isolated
 from splendor_pbem.store.transactions import reading, writing
@@ -99,6 +100,10 @@ def restore(backup: Connection, report: ReportProgress, now: datetime) -> None:
                 if seat.answer == "invited":
                     invitations.invite(session, seat, now)
             invitations.deal_if_ready(session, game, now)
+        for member in filter(
+            league_members.can_answer, session.scalars(select(LeagueMember).filter_by(answer="invited")).all()
+        ):
+            league_members.invite(session, member, now)
 
 
 def _erase_again(session: Session, erased: Sequence[RowMapping], now: datetime) -> None:

@@ -17,7 +17,6 @@ _OUTCOMES = {
     "sent": "accepted by the mail server",
     "dropped": "not sent, since it was out of date",
     "muted": "not sent, since the player has turned it off or can't be reached",
-    "ignored": "ignored, since it looked like an automatic reply",
 }
 
 
@@ -64,7 +63,7 @@ def trace_of(address: str, now: datetime) -> Trace:
                 row.sender or "no address",
                 None,
                 None,
-                _OUTCOMES.get(row.outcome or "", row.outcome or ""),
+                row.outcome or "",
             )
             for row in session.scalars(received)
         ]

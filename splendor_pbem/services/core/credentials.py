@@ -13,8 +13,8 @@ from splendor_pbem.services.core.players import find_player, is_blocked, mark_ad
 from splendor_pbem.services.core.seats import seat_of
 from splendor_pbem.store import erasures
 from splendor_pbem.store.channel_models import ApiToken
-from splendor_pbem.store.league_models import LeagueMember
-from splendor_pbem.store.models import Alias, OutboxRow, Player, Seat, Ticket, new_secret
+from splendor_pbem.store.league_models import League, LeagueMember
+from splendor_pbem.store.models import Alias, Game, OutboxRow, Player, Seat, Ticket, new_secret
 from splendor_pbem.store.outbox import TO_OLD_ADDRESS
 
 SIGN_IN_LIFETIME = timedelta(minutes=30)
@@ -55,6 +55,8 @@ def move_to_address(session: Session, player: Player, address: str) -> None:
         own_leagues = select(LeagueMember.league_id).filter_by(player_id=player.id).scalar_subquery()
         moved = update(LeagueMember).filter_by(player_id=other.id).where(LeagueMember.league_id.not_in(own_leagues))
         session.execute(moved.values(player_id=player.id))
+        for organised in (League, Game):
+            session.execute(update(organised).filter_by(organiser_id=other.id).values(organiser_id=player.id))
         session.flush()
         session.delete(other)
         session.flush()

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 import msgspec
 from sqlalchemy.orm import Session
 
-from splendor_pbem.leagues.standings import MOST_STAND_IN_SHARE, Outcome, points_for
+from splendor_pbem.leagues.standings import MOST_STAND_IN_MOVES, MOST_STAND_IN_SHARE, Outcome, points_for
 from splendor_pbem.services.core import game_log, new_games
 from splendor_pbem.services.core.league_members import is_playing
 from splendor_pbem.services.core.league_setup import setup_of
@@ -54,15 +54,19 @@ def open_table(session: Session, league: League, fixture: Fixture, members: list
     return True
 
 
-def follow_game(session: Session, fixture: Fixture, members: list[LeagueMember], now: datetime) -> None:
-    game = find_game(session, fixture.game_id or "")
-    players = {member.player_id for member in members if is_playing(member)}
-    if _what_is_due(game, game_log.load_table(session, game), players, now):
+def follow_games(session: Session, tables: list[tuple[Fixture, list[LeagueMember]]], now: datetime) -> None:
+    """Does what is due in each game, and scores those that are over."""
+    games = [(find_game(session, fixture.game_id or ""), fixture, members) for fixture, members in tables]
+    due = [(game, members) for game, _, members in games if _what_is_due(session, game, members, now)]
+    # All of them first, since ending one locks its players.
+    log.lock_games(session, {game.id for game, _ in due})
+    for game, members in due:
         game = log.lock_game(session, game.id)
-        while command := _what_is_due(game, game_log.load_table(session, game), players, now):
+        while command := _what_is_due(session, game, members, now):
             game_log.run_command(session, game, command, now)
-    if game.status == "over":
-        settle(fixture, outcome_of(session, fixture, game))
+    for game, fixture, _ in games:
+        if game.status == "over":
+            settle(fixture, outcome_of(session, fixture, game))
 
 
 def end_game(session: Session, fixture: Fixture, now: datetime) -> None:
@@ -101,11 +105,12 @@ def _absent_seats(session: Session, game: Game, table: Table) -> set[int]:
     return {
         number
         for number, seat in enumerate(table.seats)
-        if not seat.is_present or missed[number] > MOST_STAND_IN_SHARE * made[number]
+        if not seat.is_present or missed[number] > max(MOST_STAND_IN_MOVES, MOST_STAND_IN_SHARE * made[number])
     }
 
 
-def _what_is_due(game: Game, table: Table, players: set[int | None], now: datetime) -> Command | None:
+def _what_is_due(session: Session, game: Game, members: list[LeagueMember], now: datetime) -> Command | None:
+    table, players = game_log.load_table(session, game), {each.player_id for each in members if is_playing(each)}
     if table.ending:
         return None
     for seat in game.seats:

@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 from random import Random, SystemRandom
 
 import msgspec
-from sqlalchemy import insert, select
+from sqlalchemy import insert, select, update
 from sqlalchemy.orm import Session
 
 from splendor_pbem.leagues.schedule import schedule, usual_rounds
@@ -15,6 +15,8 @@ from splendor_pbem.services.core.invitations import EXPIRE_AFTER, GIVE_UP_AFTER,
 from splendor_pbem.services.core.league_members import is_playing
 from splendor_pbem.services.core.league_setup import setup_of
 from splendor_pbem.services.core.notifications import LeagueNews
+from splendor_pbem.services.core.seats import find_game
+from splendor_pbem.store import log
 from splendor_pbem.store.league_models import Fixture, League, LeagueMember
 
 # Few enough that a move never waits long for the database.
@@ -25,11 +27,11 @@ _CHECK_EVERY = timedelta(hours=6)
 def advance(session: Session, league: League, now: datetime) -> datetime | None:
     """For a locked league. Gives when it next needs a look."""
     league.changes += 1
+    has_more = league.status == "running" and _play_rounds(session, league, now)
     if league.status in ("inviting", "running"):
-        _remind_or_expire(session, league, now)
+        has_more |= _remind_or_expire(session, league, now)
     if league.status == "inviting":
         _start_if_ready(session, league, now)
-    has_more = league.status == "running" and _play_rounds(session, league, now)
     return now if has_more else now + _CHECK_EVERY if league.status in ("inviting", "running") else None
 
 
@@ -55,12 +57,21 @@ def start(session: Session, league: League, now: datetime) -> None:
 
 def end(session: Session, league: League, now: datetime) -> None:
     """Early. Its running games end with no score, and count for nothing."""
-    unsettled = select(Fixture).filter_by(league_id=league.id).where(Fixture.outcome.is_(None))
-    for fixture in session.scalars(unsettled.where(Fixture.game_id.is_not(None)).order_by(Fixture.id)).all():
+    unfinished = select(Fixture).filter_by(league_id=league.id).where(Fixture.round > league.rounds_ended)
+    begun = session.scalars(unfinished.where(Fixture.game_id.is_not(None) | Fixture.outcome.is_not(None))).all()
+    running = [fixture for fixture in begun if fixture.outcome is None]
+    log.lock_games(session, {find_game(session, fixture.game_id or "").id for fixture in running})
+    for fixture in running:
         league_games.end_game(session, fixture, now)
+    for fixture in begun:
+        if len(fixture.slots) == 1:
+            # The others have had no chance to earn as much.
+            fixture.outcome = None
+    if league.status == "inviting":
+        session.execute(update(League).filter_by(next_season_id=league.public_id).values(next_season_id=None))
     update_standings(session, league)
     league.status = "cancelled" if league.status == "inviting" else "over"
-    _tell_members(session, league, "cancelled" if league.status == "cancelled" else "final", now)
+    tell_members(session, league, "cancelled" if league.status == "cancelled" else "final", now)
 
 
 def update_standings(session: Session, league: League) -> None:
@@ -80,7 +91,8 @@ def _lock_members(session: Session, league: League) -> None:
     ).all()
 
 
-def _remind_or_expire(session: Session, league: League, now: datetime) -> None:
+def _remind_or_expire(session: Session, league: League, now: datetime) -> bool:
+    """True if a replacement will not come, so that their tables need wait no longer."""
     if any(member.answer == "invited" and now >= member.invited_at + REMIND_AFTER for member in league.members):
         _lock_members(session, league)
     for member in league.members:
@@ -92,6 +104,11 @@ def _remind_or_expire(session: Session, league: League, now: datetime) -> None:
             # However late this is, the reminder leaves the usual time to answer.
             member.invited_at, member.was_reminded = now - REMIND_AFTER, True
             league_members.invite(session, member, now, is_reminder=True)
+    missing = [each for each in league.members if each.slot is not None and each.answer in ("declined", "lapsed")]
+    for member in missing:
+        member.answer, member.player, member.name = "withdrawn", None, ""
+        _tell_organiser(session, league, "no-replacement", member.secret[:8], now)
+    return bool(missing)
 
 
 def _start_if_ready(session: Session, league: League, now: datetime) -> None:
@@ -103,6 +120,8 @@ def _start_if_ready(session: Session, league: League, now: datetime) -> None:
         start(session, league, now)
     elif is_overdue:
         end(session, league, now)
+    else:
+        _tell_organiser(session, league, "too-few", len(league.members), now)
 
 
 def _play_rounds(session: Session, league: League, now: datetime) -> bool:
@@ -112,29 +131,34 @@ def _play_rounds(session: Session, league: League, now: datetime) -> bool:
     rounds = session.scalars(open_rounds.limit(setup_of(league).at_once)).all()
     fixtures = session.scalars(select(Fixture).where(unsettled, Fixture.round.in_(rounds)).order_by(Fixture.id)).all()
     by_slot, opened = {member.slot: member for member in league.members}, 0
-    for fixture in fixtures:
-        members = [by_slot[slot] for slot in fixture.slots]
-        if fixture.game_id:
-            league_games.follow_game(session, fixture, members, now)
-        elif opened < _GAMES_AT_ONCE:
+    tables = [(fixture, [by_slot[slot] for slot in fixture.slots]) for fixture in fixtures]
+    league_games.follow_games(session, [table for table in tables if table[0].game_id], now)
+    for fixture, members in tables:
+        if not fixture.game_id and opened < _GAMES_AT_ONCE:
             opened += league_games.open_table(session, league, fixture, members, now)
     if has_settled := any(fixture.outcome for fixture in fixtures):
         update_standings(session, league)
     if (first_open := session.scalar(open_rounds.limit(1))) is None:
         league.status, league.rounds_ended = "over", league.rounds
-        _tell_members(session, league, "final", now)
+        tell_members(session, league, "final", now)
         return False
     if first_open - 1 > league.rounds_ended:
         league.rounds_ended = first_open - 1
         if sum(map(is_playing, league.members)) > 1:
-            _tell_members(session, league, "round", now)
+            tell_members(session, league, "round", now)
     return has_settled or opened == _GAMES_AT_ONCE
 
 
-def _tell_members(session: Session, league: League, what: str, now: datetime) -> None:
+def _tell_organiser(session: Session, league: League, what: str, once_for: object, now: datetime) -> None:
+    if league.organiser_id:
+        cause = f"league:{league.id}:{what}:{once_for}"
+        notify.queue_notification(session, league.organiser_id, LeagueNews(league.public_id, what), cause, now)
+
+
+def tell_members(session: Session, league: League, what: str, now: datetime) -> None:
     if what != "cancelled":
         channel_notices.queue(session, [f"league:{league.id}"], "round", league.public_id, league.rounds_ended, now)
     told = {member.player_id for member in league.members if member.answer in ("accepted", "invited")}
     mail = LeagueNews(league.public_id, what, league.rounds_ended)
     for player_id in sorted(filter(None, told | {league.organiser_id})):
-        notify.queue_notification(session, player_id, mail, f"league:{league.id}:{what}:{league.rounds_ended}", now)
+        notify.queue_notification(session, player_id, mail, f"league:{league.id}:{what}:{league.changes}", now)

@@ -17,7 +17,7 @@ from splendor_pbem.services.core.league_setup import LeagueSetup, setup_of
 from splendor_pbem.store.league_models import League, LeagueMember
 from splendor_pbem.store.models import Player
 
-_FORMER_PLAYER = _("Former player")
+_FORMER_PLAYER, _OPEN_PLACE = _("Former player"), _("Open seat")
 _LISTED_FOR = timedelta(days=730)
 
 
@@ -72,21 +72,17 @@ def league_view(
     query = select(
         member.id, member.name, member.answer, member.slot, member.shows_address, Player.name, Player.address
     )
-    entries = {
-        # A name that they chose would tell the organiser that this address has an account.
-        id_: Entry(
-            id_,
-            (answer in ("accepted", "withdrawn") and chosen) or given or _FORMER_PLAYER,
-            answer,
-            slot,
-            address if for_host or (is_organiser and was_typed) else None,
-        )
-        for id_, given, answer, slot, was_typed, chosen, address in session.execute(
-            query.outerjoin(Player).where(member.league_id == league.id).order_by(member.id)
-        )
-    }
+    own, entries = member_of(session, league, player_id) if player_id else None, {}
+    rows = session.execute(query.outerjoin(Player).where(member.league_id == league.id).order_by(member.id))
+    for id_, given, answer, slot, was_typed, chosen, address in rows:
+        if answer in ("accepted", "withdrawn"):
+            name = chosen or given
+        else:
+            # A name that they chose would tell that this address has an account, and a replacement is not public yet.
+            name = given if slot is None or is_organiser or (own and own.id == id_) else _OPEN_PLACE
+        shown = address if for_host or (is_organiser and was_typed) else None
+        entries[id_] = Entry(id_, name or _FORMER_PLAYER, answer, slot, shown)
     by_slot = {entry.slot: entry for entry in entries.values()}
-    own = member_of(session, league, player_id) if player_id else None
     has_link = is_organiser and setup.has_link and league.status == "inviting"
     return LeagueView(
         id=league.public_id,

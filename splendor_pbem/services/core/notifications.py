@@ -199,7 +199,8 @@ class LeagueInvitation(Notification, frozen=True, tag_field="what", tag="league"
 class LeagueNews(Notification, frozen=True):
     kind = Kind("league", 3, "news")
     league: str
-    #: A "round" has ended, or the "final" table is in; or it is "cancelled", or the recipient was "removed".
+    #: A "round" has ended, or the "final" table is in; or it is "cancelled", or the recipient was "removed", or their
+    #: table was "ruled" on. For the organiser: "too-few" have accepted, or there is "no-replacement".
     what: str
     round: int = 0
 

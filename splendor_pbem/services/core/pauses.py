@@ -26,6 +26,8 @@ def offer(session: Session, seat: Seat, until: datetime, now: datetime) -> None:
     """It replaces an earlier offer, and once agreed an earlier pause, which can so be cut short."""
     if not now < until <= now + LONGEST_PAUSE:
         raise Refusal("pause_length", days=LONGEST_PAUSE.days - 1)
+    if seat.game.league_id and seat.game.paused_until and until > seat.game.paused_until:
+        raise Refusal("pause_once_in_league")
     limits.spend(session, limits.PAUSE_OFFERS, seat.id, now)
     game = seat.game
     game.pause_offer = msgspec.to_builtins(PauseOffer(until, ()))

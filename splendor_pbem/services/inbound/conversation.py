@@ -100,7 +100,8 @@ class Conversation(Struct, frozen=True):
         if not is_first_arrival(self.session, identity, self.now):
             return "seen before"
         outcome = respond(self)
-        record_outcome(self.session, identity, self.player.id, self.reply.sender, outcome)
+        about = f" (a reply about {self.keyed.game.name}, turn {max(0, self.keyed.turn)})" if self.keyed else ""
+        record_outcome(self.session, identity, self.player.id, self.reply.sender, outcome + about)
         return outcome
 
     def about(self, game: Game | None) -> "Conversation":
@@ -144,7 +145,8 @@ class Conversation(Struct, frozen=True):
         if not isinstance(mail, Help) or mail.why == "plan":
             return f"answered with a {mail.kind.name} mail"
         # Only the code, since its values may tell of a hidden card.
-        return f"answered with a help mail: {mail.cause['code'] if isinstance(mail.cause, dict) else mail.why}"
+        why = mail.cause["code"] if isinstance(mail.cause, dict) else mail.why
+        return f"answered with a help mail: {why.replace('_', ' ')}"
 
     def _store(self, question: Question) -> int:
         question, about = (

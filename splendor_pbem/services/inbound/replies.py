@@ -39,7 +39,7 @@ def handle_reply(reply: Reply, settings: Settings, now: datetime) -> str | None:
 
 def _from_a_key_holder(talk: Conversation) -> str:
     if talk.reply.is_automatic:
-        return "ignored"
+        return "ignored, since it looks like an automatic reply"
     if talk.reply.sender not in (talk.player.address, *players.aliases_of(talk.session, talk.player)):
         return _from_another_address(talk)
     players.record_sign_of_life(talk.player)

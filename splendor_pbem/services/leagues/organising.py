@@ -110,7 +110,7 @@ def rule(organiser: Organiser, league_id: str, fixture_id: int, ruling: str, now
     """`ruling` is the winner's slot, "draw", "void", or "played" to go by the game again. A running game ends."""
     with writing() as session:
         league = _own_league(session, organiser, league_id, "running", "over")
-        fixture = session.get(Fixture, fixture_id)
+        fixture, before = session.get(Fixture, fixture_id), league.standings
         if fixture is None or fixture.league_id != league.id or len(fixture.slots) < 2:
             raise NotFound("no_such_fixture")
         if ruling == "played":
@@ -121,13 +121,28 @@ def rule(organiser: Organiser, league_id: str, fixture_id: int, ruling: str, now
         elif ruling in ("draw", "void", *map(str, fixture.slots)):
             if fixture.game_id:
                 league_games.end_game(session, fixture, now)
-            places = [None if ruling == "void" else 1 + (ruling != str(slot)) for slot in fixture.slots]
+            playing = [each.slot for each in league.members if is_playing(each) and ruling != "void"]
+            places = [1 if ruling == str(slot) else 2 if slot in playing else None for slot in fixture.slots]
             outcome = Outcome("ruled", points_for(places))
         else:
             raise Refusal("no_such_ruling")
         league_games.settle(fixture, outcome)
         league_rounds.update_standings(session, league)
         league_members.ask_for_check(session, league.id, now)
+        for member in league.members:
+            if member.slot in fixture.slots and member.player_id and is_playing(member):
+                mail = LeagueNews(league.public_id, "ruled", fixture.round)
+                notify.queue_notification(session, member.player_id, mail, f"league:{new_secret()}", now)
+        if league.status == "over" and league.standings != before:
+            league_rounds.tell_members(session, league, "final", now)
+
+
+def appoint(league_id: str, address: str, now: datetime) -> None:
+    """For the host: who may run it on the site from now on."""
+    with writing() as session:
+        league = _own_league(session, None, league_id, "inviting", "running", "over")
+        league.organiser = players.find_or_add_player(session, address, now)
+        league.organiser.is_confirmed = True
 
 
 def next_season(organiser: Organiser, league_id: str, now: datetime) -> str:

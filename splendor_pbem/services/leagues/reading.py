@@ -5,14 +5,18 @@ from itertools import permutations
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 from sqlalchemy import ColumnElement, select
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import Session, selectinload
 
+from splendor_pbem.i18n import Text
 from splendor_pbem.leagues.standings import Outcome
 from splendor_pbem.refusals import NotFound
 from splendor_pbem.services.core.league_members import find_league
 from splendor_pbem.services.core.league_views import Entry, LeagueView, is_own_league, league_view
+from splendor_pbem.services.core.seats import name_of
 from splendor_pbem.store.league_models import Fixture, League
+from splendor_pbem.store.models import Game
 from splendor_pbem.store.paging import page
 from splendor_pbem.store.transactions import reading
 
@@ -24,6 +28,8 @@ class Pairing(Struct, frozen=True):
     members: tuple[Entry, ...]
     game_id: str | None
     outcome: Outcome | None
+    #: By slot, of those who sit in its game.
+    names: dict[int, Text] = {}
 
 
 def view_of(league_id: str, player_id: int | None) -> LeagueView:
@@ -43,7 +49,15 @@ def round_of(league_id: str, player_id: int | None, number: int) -> tuple[League
         if not 1 <= number <= league.rounds:
             raise NotFound("no_such_round")
         view = league_view(session, league, player_id, signed_in=True)
-        return view, _pairings(session, league, view, Fixture.round == number)
+        pairings = _pairings(session, league, view, Fixture.round == number)
+        played = select(Fixture.id, Fixture.seated, Game).join(Game, Game.public_id == Fixture.game_id)
+        played = played.where(Fixture.league_id == league.id, Fixture.round == number).options(selectinload(Game.seats))
+        # Whoever played a table stays on it, also once they have been replaced.
+        names = {
+            id_: dict(zip(seated or (), map(name_of, game.seats), strict=True))
+            for id_, seated, game in session.execute(played)
+        }
+        return view, [replace(each, names=names.get(each.id, {})) for each in pairings]
 
 
 def whole_league(league_id: str) -> tuple[LeagueView, list[Pairing]]:

@@ -205,6 +205,49 @@ def test_the_stand_ins_win_earns_its_player_nothing(club):
     assert "absent" in club.open(f"/leagues/{league}/rounds/1").text
 
 
+def test_one_missed_turn_costs_nothing_when_the_rival_resigns(club):
+    league = start(club, ADA, BO, turn_seconds=3600)
+    [(game, (late, rival))] = running(league).items()
+    club.wait(minutes=61)
+
+    table_actions.resign(Member(club.player(rival), game), club.now)
+    club.run_jobs()
+
+    assert points(league) == {late: 3, rival: 0}
+
+
+def test_a_replacement_is_not_named_before_accepting_and_the_organiser_hears_of_a_no(club):
+    league = start(club, ADA, BO, rounds=2)
+    confirmed(club.signed_in(OLGA), f"/leagues/{league}/members", "Replace", address=EVE)
+    club.run_jobs()
+    pages = [club.open(f"/leagues/{league}{path}").text for path in ("", "/rounds/1")]
+    assert ("Eve" in "".join(pages), "Ada" in pages[1] and "Bo" in pages[1]) == (False, True)
+
+    club.press(club.inbox.one("invite", to=EVE).links[0], "Decline")
+    club.run_jobs()
+
+    assert any("won’t be playing" in mail.text for mail in club.inbox.find("league", to=OLGA))
+    assert status(league) == "over"
+
+
+def test_too_few_acceptances_are_told_once_and_a_cancelled_season_can_be_set_up_again(club):
+    league, olga = start(club, ADA, BO), club.signed_in(OLGA)
+    finish_round(club, league)
+    olga.press(f"/leagues/{league}", "Next season")
+
+    club.wait(days=31)
+
+    assert sum("Too few" in mail.text for mail in club.inbox.find("league", to=OLGA)) == 1
+    assert "Next season" in olga.open(f"/leagues/{league}").text
+
+
+def test_a_league_that_ends_in_its_first_round_crowns_no_bye(club):
+    organising.end(None, start(club, ADA, BO, CY), club.now)
+    club.run_jobs()
+
+    assert "nobody earned a point" in club.inbox.one("league", to=ADA).text
+
+
 def test_the_organiser_rules_on_a_table_and_can_go_by_the_game_again(club):
     league, olga = start(club, ADA, BO, rounds=2), club.signed_in(OLGA)
     finish_round(club, league)

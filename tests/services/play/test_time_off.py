@@ -35,6 +35,16 @@ def test_no_clock_runs_and_no_last_call_comes_in_the_movers_weekend(club, zone, 
     assert zone != "UTC" or all(mail.at.weekday() < 5 for mail in club.inbox.mails)
 
 
+def test_a_holiday_keeps_the_time_that_was_left_without_the_weekend(club):
+    club.now = FRIDAY
+    game = club.new_game(turn_time="1d", weekends_off=True)
+
+    preferences.take_holiday(club.player(ADA), 1, club.now)
+    club.wait(days=2)
+
+    assert club.table(game).clock.deadline == datetime(2027, 3, 9, tzinfo=UTC)
+
+
 def test_a_pause_stops_every_clock_once_all_agree_and_costs_no_holiday(make_club):
     club = make_club(reply_address="play@example.org")
     club.now = FRIDAY
