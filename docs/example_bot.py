@@ -15,25 +15,29 @@ session = requests.Session()
 session.headers["Authorization"] = f"Bearer {os.environ['SPLENDOR_TOKEN']}"
 
 
+def call(method: str, path: str, **options: object) -> requests.Response:
+    answer = session.request(method, API + path, timeout=30, **options)
+    answer.raise_for_status()
+    return answer
+
+
 def play(game_id: str) -> None:
-    game = session.get(f"{API}/games/{game_id}", timeout=30).json()
-    if game.get("your_turn"):
-        # Put your own idea here. The rules library has legal_actions, with_defaults and apply.
-        move = bots.choose("medium", position_from_json(game["position"]), seed=game["turn"])
-        body = {"turn": game["turn"], "move": move_to_json(move)}
-        session.post(f"{API}/games/{game_id}/moves", json=body, timeout=30)
+    game = call("GET", f"/games/{game_id}").json()
+    # Put your own idea here. The rules library has legal_actions, with_defaults and apply.
+    move = bots.choose("medium", position_from_json(game["position"]), seed=game["turn"])
+    call("POST", f"/games/{game_id}/moves", json={"turn": game["turn"], "move": move_to_json(move)})
 
 
 seen = ""
 while True:
-    answer = session.get(f"{API}/games?limit=100", headers={"If-None-Match": seen}, timeout=30)
-    if answer.status_code == 401:
-        sys.exit(answer.json()["detail"])
-    if answer.status_code == 200:
-        seen = answer.headers["ETag"]
-        for game in answer.json()["games"]:
+    try:
+        listing = call("GET", "/games?limit=100", headers={"If-None-Match": seen})
+        for game in listing.json()["games"] if listing.status_code == 200 else []:
             if game["invited"]:
-                session.post(f"{API}/games/{game['id']}/invitation", json={"accept": True}, timeout=30)
+                call("POST", f"/games/{game['id']}/invitation", json={"accept": True})
             elif game["your_turn"]:
                 play(game["id"])
+        seen = listing.headers["ETag"]
+    except requests.RequestException as fault:
+        print(fault, file=sys.stderr)
     time.sleep(PAUSE)

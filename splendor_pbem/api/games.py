@@ -10,7 +10,16 @@ from splendor_pbem.api.routing import current_settings, now, route
 from splendor_pbem.api.shapes import GameDetail, GameSummary, PlayerJson
 from splendor_pbem.board.scene import Scene
 from splendor_pbem.review.report import review_to_json
-from splendor_pbem.rules import legal_actions, move_from_json, move_to_json, position_to_json, with_defaults
+from splendor_pbem.rules import (
+    CARDS,
+    NOBLES,
+    legal_actions,
+    move_from_json,
+    move_to_json,
+    position_to_json,
+    with_defaults,
+)
+from splendor_pbem.rules.records import gems_to_json
 from splendor_pbem.services.accounts.tokens import TokenHolder
 from splendor_pbem.services.core.actors import Member
 from splendor_pbem.services.core.lobbies import Lobby
@@ -25,6 +34,18 @@ from splendor_pbem.services.play import moves, own_games, table_actions
 def get_me(me: TokenHolder) -> shapes.Me:
     """Whose token this is."""
     return shapes.Me(me.address, me.name)
+
+
+@route("GET", "/cards")
+def list_cards(me: TokenHolder) -> shapes.Pieces:
+    """What each card and noble costs and gives. It never changes."""
+    return shapes.Pieces(
+        [
+            shapes.CardJson(each.id, each.level, str(each.bonus), each.points, gems_to_json(each.cost))
+            for each in CARDS.values()
+        ],
+        [shapes.NobleJson(each.id, each.points, gems_to_json(each.cost)) for each in NOBLES.values()],
+    )
 
 
 @route("GET", "/games", version=lambda me, query: own_games.version_of_all(me.id))
@@ -53,7 +74,7 @@ def get_game(me: TokenHolder, game_id: str) -> GameDetail:
     if isinstance(game, Lobby):
         return GameDetail(
             **asdict(_summary(game)),
-            players=[PlayerJson(str(each.name), each.bot, False, each.state) for each in game.seats],
+            players=[PlayerJson(str(each.name), each.bot, each.is_program, each.state) for each in game.seats],
         )
     view, position = game.view, game.view.position
     actions = [move_to_json(with_defaults(position, each)) for each in legal_actions(position)] if game.can_move else []
@@ -100,7 +121,7 @@ def say(me: TokenHolder, game_id: str, body: shapes.TalkRequest) -> GameDetail:
 
 @route("POST", "/games/<game_id>/invitation")
 def answer_invitation(me: TokenHolder, game_id: str, body: shapes.InvitationAnswer) -> GameDetail:
-    """Accept or decline an invitation."""
+    """Accept or decline an invitation. For the organiser, declining cancels the game."""
     answers.answer_as_member(Member(me.id, game_id), now(), accepts=body.accept)
     return get_game(me, game_id)
 

@@ -16,7 +16,7 @@ _STATUSES = {Malformed: 400, Unauthorised: 401, Forbidden: 403, NotFound: 404, S
 def problem_response(fault: Refusal | Unavailable | HTTPException) -> Response:
     if isinstance(fault, Refusal):
         # Another's game is no different from one that doesn't exist.
-        refusal = NotFound("no_such_game", game="…") if fault.code in ("not_playing", "no_such_game") else fault
+        refusal = NotFound("api_no_such_game") if fault.code in ("not_playing", "no_such_game") else fault
         status = next(status for kind, status in _STATUSES.items() if isinstance(refusal, kind))
         headers = {"Retry-After": str(refusal.values["seconds"])} if status == 429 else {}
         return _response(

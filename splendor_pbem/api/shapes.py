@@ -83,7 +83,7 @@ class PageQuery(Struct):
 
 
 class Problem(Struct):
-    """RFC 9457. `code` is stable, and `detail` is a sentence that may change."""
+    """RFC 9457. `code` is stable, such as `turn_played`, `not_your_turn` or `cannot_afford`, and `detail` is a sentence that may change."""
 
     status: int
     code: str
@@ -94,6 +94,27 @@ class Problem(Struct):
 class Me(Struct):
     address: str
     name: str
+
+
+class CardJson(Struct):
+    id: CardId
+    level: int
+    bonus: str
+    points: int
+    cost: dict[str, int]
+
+
+class NobleJson(Struct):
+    """Its `cost` is in bonuses."""
+
+    id: NobleId
+    points: int
+    cost: dict[str, int]
+
+
+class Pieces(Struct):
+    cards: list[CardJson]
+    nobles: list[NobleJson]
 
 
 class ReservedCard(Struct):
@@ -126,7 +147,7 @@ class PositionJson(Struct):
 
 
 class GameSummary(Struct):
-    """Before the deal, `turn` is 0, and `invited` says that the game waits for your answer."""
+    """Seats count from 0. Before the deal, `turn` is 0, and `invited` says that the game waits for your answer."""
 
     id: str
     name: str

@@ -56,7 +56,7 @@ class Jobs:
             "mail": Job(self.sender.send_next, concurrency=3),
         }
         if settings.channels:
-            self.of_worker["channels"] = Job(partial(send_notices, settings, clock, language))
+            self.of_worker["channels"] = Job(partial(send_notices, settings, clock, language), concurrency=2)
         if settings.backup_folder or settings.admins:
             self.of_worker["upkeep"] = Job(self.keep_up)
         self._kept_up_at: datetime | None = None

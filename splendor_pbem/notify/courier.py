@@ -15,12 +15,17 @@ import requests
 
 from splendor_pbem.notify.guard import REFUSED, Guard
 
-_SECONDS = 8
+_SECONDS, _MOST_BYTES = 8, 1 << 30
 
 
 def main() -> None:
     # Apprise would log addresses, which hold passwords.
     logging.disable()
+    if sys.platform == "linux":
+        import resource
+
+        # Apprise reads a service's whole answer, however long.
+        resource.setrlimit(resource.RLIMIT_DATA, (_MOST_BYTES, _MOST_BYTES))
     given = json.load(sys.stdin)
     Guard(given["allowed_hosts"]).install()
     senders = [(notice, _sender_for(notice)) for notice in given["notices"]]

@@ -14,8 +14,9 @@ from urllib.parse import urlsplit
 
 #: What was refused while one notice was sent. Apprise hands it on to its own threads.
 REFUSED = ContextVar[list[object]]("refused")
-# These carry an IPv4 address inside, which a gateway would deliver to.
-_TRANSLATED = tuple(map(ipaddress.ip_network, ("::/96", "64:ff9b::/96", "2002::/16", "2001::/32")))
+_PUBLIC_IPV6 = ipaddress.ip_network("2000::/3")
+# A gateway would deliver these to an address inside, or they are for the network's own protocols.
+_SPECIAL = tuple(map(ipaddress.ip_network, ("2002::/16", "2001::/23", "192.0.0.0/24", "224.0.0.0/4")))
 
 
 class Guard:
@@ -33,8 +34,8 @@ class Guard:
             # The system would resolve a name after we have looked.
             return False
         address = getattr(address, "ipv4_mapped", None) or address
-        is_special = address.is_multicast or getattr(address, "is_site_local", False)
-        if address.is_global and not is_special and not any(address in network for network in _TRANSLATED):
+        is_public = address.is_global and (address.version == 4 or address in _PUBLIC_IPV6)
+        if is_public and not any(address in network for network in _SPECIAL) and not _is_this_machine(str(address)):
             return True
         return any(self._is_named(allowed, str(address), port) for allowed in self.allowed_hosts)
 
@@ -49,3 +50,14 @@ class Guard:
         if event == "socket.connect" and not (isinstance(target := arguments[1], tuple) and self.permits(*target[:2])):
             REFUSED.get([]).append(target)
             raise PermissionError("That address is not public.")
+
+
+def _is_this_machine(address: str) -> bool:
+    """A connection to its own public address would pass by its firewall. Only such an address can be bound."""
+    with (
+        suppress(OSError),
+        socket.socket(socket.AF_INET6 if ":" in address else socket.AF_INET, socket.SOCK_DGRAM) as probe,
+    ):
+        probe.bind((address, 0))
+        return True
+    return False

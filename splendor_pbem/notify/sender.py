@@ -12,6 +12,7 @@ from splendor_pbem.notify.wording import chat_text, webhook_payload
 from splendor_pbem.refusals import logged_failure
 from splendor_pbem.services.channels import sending
 from splendor_pbem.services.channels.sending import PendingNotice
+from splendor_pbem.services.core.channel_notices import LEASE
 from splendor_pbem.settings import Settings
 from splendor_pbem.wall_clock import TimeSource
 
@@ -56,10 +57,10 @@ def _deliver(notices: list[dict[str, object]], settings: Settings) -> dict[str, 
     environment["PYTHONPATH"] = os.pathsep.join(
         filter(None, (str(Path(__file__).parents[2]), environment.get("PYTHONPATH")))
     )
-    seconds = sending.LEASE.total_seconds() / 2
+    seconds = LEASE.total_seconds() / 2
     try:
         printed = subprocess.run(
-            _COURIER, input=given, stdout=subprocess.PIPE, env=environment, timeout=seconds, check=True
+            _COURIER, input=given, stdout=subprocess.PIPE, env=environment, timeout=seconds, check=False
         ).stdout
     except subprocess.TimeoutExpired as late:
         printed = late.stdout or b""

@@ -7,9 +7,13 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from splendor_pbem.store.models import Base, Player, new_secret
 
+# A stale button or a late report names a row by its id, so none may be used twice.
+_NEW_IDS = ({"sqlite_autoincrement": True},)
+
 
 class ApiToken(Base):
     __tablename__ = "api_tokens"
+    __table_args__ = _NEW_IDS
 
     id: Mapped[int] = mapped_column(primary_key=True)
     player_id: Mapped[int] = mapped_column(ForeignKey("players.id", ondelete="CASCADE"), index=True)
@@ -25,6 +29,7 @@ class Channel(Base):
     """A chat or a webhook: a player's own, or one that they have added for a table or a league."""
 
     __tablename__ = "channels"
+    __table_args__ = _NEW_IDS
 
     id: Mapped[int] = mapped_column(primary_key=True)
     player_id: Mapped[int] = mapped_column(ForeignKey("players.id", ondelete="CASCADE"), index=True)
@@ -38,6 +43,8 @@ class Channel(Base):
     #: How the latest try went: "sent", or why not.
     last_outcome: Mapped[str | None]
     failing_since: Mapped[datetime | None]
+    #: In a row.
+    failures: Mapped[int] = mapped_column(default=0)
     is_off: Mapped[bool] = mapped_column(default=False)
 
     player: Mapped[Player] = relationship()
@@ -47,6 +54,7 @@ class ChannelNotice(Base):
     """The channels' outbox. A row commits with its event, holds facts and no text, and is deleted once it is done."""
 
     __tablename__ = "channel_notices"
+    __table_args__ = _NEW_IDS
 
     id: Mapped[int] = mapped_column(primary_key=True)
     channel_id: Mapped[int] = mapped_column(ForeignKey("channels.id", ondelete="CASCADE"), index=True)

@@ -144,6 +144,21 @@ def test_a_leagues_channel_gets_each_result_and_the_table(club, delivered):
     ]
 
 
+def test_a_failed_notice_neither_holds_up_a_new_one_nor_counts_for_a_days_failures(club, delivered, monkeypatch):
+    add(club, ADA)
+    with monkeypatch.context() as patch:
+        patch.setattr(sender, "_deliver", lambda *_: {})
+        game = club.new_game()
+        club.play(game)
+        club.wait(hours=26)
+        club.play(game)
+        club.wait(minutes=20)
+
+    club.new_game(name="Opal")
+
+    assert ["Opal" in each["text"] for each in delivered] == [False, True]
+
+
 def test_a_channel_that_keeps_failing_is_switched_off_with_one_mail(club, delivered):
     add(club, ADA, "http://127.0.0.1/down")
     club.new_game()
@@ -151,7 +166,7 @@ def test_a_channel_that_keeps_failing_is_switched_off_with_one_mail(club, delive
     for _ in range(12):
         club.wait(hours=4)
 
-    assert len({each["token"] for each in delivered}) == 1 < len(delivered) < 10
+    assert len({each["token"] for each in delivered}) == 1 < len(delivered) < 20
     assert "switched off" in club.inbox.one("channel-off", to=ADA).text
 
 

@@ -35,7 +35,10 @@ def export_data(player_id: int, now: datetime) -> dict[str, Any]:
             "ratings": [{"at": rating.at, "mu": rating.mu, "sigma": rating.sigma} for rating in ratings],
             "games": games,
             "tokens": list(session.scalars(select(ApiToken.name).filter_by(player_id=player_id))),
-            "channels": list(session.scalars(select(Channel.url).filter_by(player_id=player_id))),
+            "channels": [
+                f"{url.partition(':')[0]}://…{url[-4:]}"
+                for url in session.scalars(select(Channel.url).filter_by(player_id=player_id))
+            ],
             "leagues": [
                 {"id": each.league.public_id, "name": each.league.setup["name"], "answer": each.answer}
                 for each in league_members.memberships(session, player_id)

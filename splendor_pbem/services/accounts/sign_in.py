@@ -4,7 +4,6 @@ import hmac
 from datetime import datetime, tzinfo
 
 from msgspec import Struct
-from sqlalchemy import delete
 from sqlalchemy.orm import Session
 
 from splendor_pbem.addresses import name_from, read_address
@@ -13,7 +12,6 @@ from splendor_pbem.services.core import credentials, league_members, limits, not
 from splendor_pbem.services.core.actors import KeyHolder
 from splendor_pbem.services.core.keys import DamagedKey, Purpose
 from splendor_pbem.services.core.notifications import ConfirmAddress, SignIn
-from splendor_pbem.store.channel_models import ApiToken
 from splendor_pbem.store.models import Player, Ticket, new_secret
 from splendor_pbem.store.transactions import reading, writing
 
@@ -93,8 +91,7 @@ def sign_out(player_id: int, cookie_id: str) -> None:
 def sign_out_everywhere(player_id: int) -> None:
     with writing() as session:
         session.get_one(Player, player_id).session_secret = new_secret()
-        for model in (Ticket, ApiToken):
-            session.execute(delete(model).filter_by(player_id=player_id))
+        credentials.end_other_access(session, player_id)
 
 
 def ask_to_change_address(player_id: int, typed: str, client: str, now: datetime) -> str:

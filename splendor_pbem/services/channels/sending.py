@@ -8,7 +8,8 @@ from sqlalchemy.orm import Session, aliased
 
 from splendor_pbem.board.scene import Scene
 from splendor_pbem.services.channels.urls import service_of, signing_secret
-from splendor_pbem.services.core import game_log, notify, players, scenes
+from splendor_pbem.services.core import channel_notices, game_log, notify, players, scenes
+from splendor_pbem.services.core.channel_notices import LEASE
 from splendor_pbem.services.core.league_members import find_league
 from splendor_pbem.services.core.league_views import LeagueView, league_view
 from splendor_pbem.services.core.notifications import ChannelOff
@@ -19,9 +20,8 @@ from splendor_pbem.store.models import Game, new_secret
 from splendor_pbem.store.savepoints import isolated
 from splendor_pbem.store.transactions import reading, writing
 
-LEASE = timedelta(minutes=1)
-#: A channel that has taken nothing for this long is switched off.
-GIVE_UP_AFTER = timedelta(days=1)
+#: A channel that has taken nothing for this long, in so many tries, is switched off.
+GIVE_UP_AFTER, LEAST_FAILURES = timedelta(days=1), 8
 _AT_ONCE = 20
 _LONGEST_WAIT = timedelta(hours=4)
 
@@ -66,7 +66,8 @@ def report_outcomes(outcomes: dict[int, str], now: datetime) -> None:
             channel = row.channel
             channel.last_outcome = outcomes[row.id]
             if channel.last_outcome == "sent":
-                channel.failing_since, channel.is_off = None, False
+                channel.failing_since, channel.failures, channel.is_off = None, 0, False
+                channel_notices.retry_soon(session, channel.id, now)
             elif row.event != "test":
                 _record_failure(session, channel, now)
             if channel.last_outcome == "sent" or row.event == "test" or channel.is_off:
@@ -76,8 +77,8 @@ def report_outcomes(outcomes: dict[int, str], now: datetime) -> None:
 
 
 def _record_failure(session: Session, channel: Channel, now: datetime) -> None:
-    channel.failing_since = channel.failing_since or now
-    if now - channel.failing_since >= GIVE_UP_AFTER and not channel.is_off:
+    channel.failing_since, channel.failures = channel.failing_since or now, channel.failures + 1
+    if now - channel.failing_since >= GIVE_UP_AFTER and channel.failures >= LEAST_FAILURES and not channel.is_off:
         channel.is_off = True
         kind, _, row_id = channel.scope.partition(":")
         row = session.get(Game if kind == "game" else League, int(row_id)) if kind != "player" else None

@@ -22,6 +22,7 @@ _OPTIONS = ("token", "auth", "mode", "thread", "topic", "priority")
 
 def read_url(typed: str) -> str:
     url = within(typed.strip(), "channel_url_too_long", URL_LIMIT)
+    url = re.sub(r"^https://(canary|ptb)\.discord", "https://discord", url).replace("?thread_id=", "?thread=")
     if service_of(url) is None or not re.fullmatch(r"\w+://[!-~]+", url) or url.count("://") > 1:
         raise Refusal("channel_url_unknown")
     if service_of(url) != WEBHOOK:

@@ -40,7 +40,8 @@ def lock_seat(session: Session, actor: Actor) -> Seat:
         seat: Seat | None = keyed.seat
     else:
         game = find_game(session, actor.game_id, lock=True)
-        seat = seat_of(game, actor.player_id) if game.sequence else None
+        if (seat := seat_of(game, actor.player_id)) and not game.sequence:
+            raise Stale("game_cancelled" if game.status == "cancelled" else "reply_before_deal")
     if seat is None:
         raise Forbidden("not_playing")
     record_sign_of_life(seat.player)

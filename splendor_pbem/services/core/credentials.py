@@ -12,7 +12,7 @@ from splendor_pbem.services.core.notify import queue_notification
 from splendor_pbem.services.core.players import find_player, is_blocked, mark_address_good, seats_in_play
 from splendor_pbem.services.core.seats import seat_of
 from splendor_pbem.store import erasures
-from splendor_pbem.store.channel_models import ApiToken
+from splendor_pbem.store.channel_models import ApiToken, Channel
 from splendor_pbem.store.league_models import League, LeagueMember
 from splendor_pbem.store.models import Alias, Game, OutboxRow, Player, Seat, Ticket, new_secret
 from splendor_pbem.store.outbox import TO_OLD_ADDRESS
@@ -84,5 +84,12 @@ def revoke_keys(session: Session, player: Player) -> None:
         seat.secret = new_secret()
     for member in session.scalars(select(LeagueMember).filter_by(player_id=player.id)):
         member.secret = new_secret()
-    for model in (Ticket, Alias, ApiToken):
-        session.execute(delete(model).filter_by(player_id=player.id))
+    session.execute(delete(Alias).filter_by(player_id=player.id))
+    end_other_access(session, player.id)
+
+
+def end_other_access(session: Session, player_id: int) -> None:
+    """Whatever somebody else may have set up while they were signed in."""
+    for model in (Ticket, ApiToken):
+        session.execute(delete(model).filter_by(player_id=player_id))
+    session.execute(update(Channel).filter_by(scope=f"player:{player_id}").values(is_off=True))

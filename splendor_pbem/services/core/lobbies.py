@@ -19,6 +19,7 @@ class LobbySeat(Struct, frozen=True):
     bot: str | None
     #: Only for the organiser who typed it.
     address: str | None
+    is_program: bool
 
 
 class Lobby(Struct, frozen=True):
@@ -83,4 +84,6 @@ def _described(seat: Seat, for_organiser: bool) -> LobbySeat:
     # A name that they chose would tell the organiser that this address has an account.
     name = name_of(seat, as_invited=state != "accepted")
     address = player.address if player and for_organiser and seat.shows_address else None
-    return LobbySeat(seat.id, name, state, seat.bot, address)
+    return LobbySeat(
+        seat.id, name, state, seat.bot, address, bool(player and player.is_program and state == "accepted")
+    )

@@ -25,7 +25,10 @@ def own_game(member: Member, now: datetime) -> Scene | Lobby:
 def version_of_one(member: Member) -> str:
     """Refuses unless the game is theirs."""
     with reading() as session:
-        return version_of(_own_seat(session, member).game)
+        game = _own_seat(session, member).game
+        return repr(
+            (version_of(game), [(each.player.name, each.player.is_program) for each in game.seats if each.player])
+        )
 
 
 def version_of_all(player_id: int) -> str:

@@ -12,7 +12,9 @@ WHOLE = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 def _table(name: str, owner: str, owners: str, indexed: str | None, *columns: sa.schema.SchemaItem) -> None:
     key = sa.ForeignKey(f"{owners}.id", name=f"fk_{name}_{owner}", ondelete="CASCADE")
     first = (sa.Column("id", WHOLE, nullable=False), sa.Column(owner, WHOLE, key, nullable=False))
-    op.create_table(name, *first, *columns, sa.PrimaryKeyConstraint("id", name=op.f(f"pk_{name}")))
+    op.create_table(
+        name, *first, *columns, sa.PrimaryKeyConstraint("id", name=op.f(f"pk_{name}")), sqlite_autoincrement=True
+    )
     for column in filter(None, (owner, indexed)):
         op.create_index(op.f(f"ix_{name}_{column}"), name, [column])
 
@@ -32,6 +34,7 @@ def upgrade() -> None:
         *(sa.Column(name, sa.Text(), nullable=False) for name in ("scope", "url", "secret")),
         *(sa.Column(name, sa.Boolean(), nullable=False) for name in ("posts_moves", "is_off")),
         sa.Column("last_outcome", sa.Text()),
+        sa.Column("failures", WHOLE, nullable=False),
         sa.Column("failing_since", sa.DateTime()),
     )
     _table(
