@@ -83,7 +83,7 @@ class PageQuery(Struct):
 
 
 class Problem(Struct):
-    """RFC 9457. `code` is stable, such as `turn_played`, `not_your_turn` or `cannot_afford`, and `detail` is a sentence that may change."""
+    """RFC 9457. `code` is stable, such as `turn_played` or `cannot_afford`. `detail` is a sentence, and may change."""
 
     status: int
     code: str

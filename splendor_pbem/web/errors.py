@@ -21,7 +21,7 @@ logger = logging.getLogger(__name__)
 _REFUSALS: list[tuple[type[Refusal], int, Text]] = [
     (NotFound, 404, _("Page not found")),
     (Forbidden, 403, _("You can’t open this")),
-    (Stale, 409, _("The game has moved on")),
+    (Stale, 409, _("Things have changed")),
     (TooOften, 429, _("Too many requests")),
     (Refusal, 400, _("That didn’t work")),
 ]
@@ -43,6 +43,7 @@ def on_refusal(page: Callable[[Refusal], str]) -> None:
 
 
 def refusal_page(refusal: Refusal) -> Response:
+    g.refusal = refusal
     if isinstance(refusal, SignInNeeded):
         here = request.full_path.rstrip("?") if request.method == "GET" else _page_of_form()
         return Response(status=303, headers={"Location": url_for("sign_in.ask", next=here)})

@@ -44,14 +44,16 @@ def remember_answer(response: Response) -> Response:
     """After a request."""
     if digest := g.pop("claimed_form", None):
         with logged_failure("Recording a form"):
-            if response.status_code >= 400:
+            if response.status_code >= 400 or "refusal" in g:
                 form_posts.release(digest)
             elif response.cache_control.no_store:
                 # It shows a secret once, so a second tap gets the page without it.
                 form_posts.record_answer(digest, {"location": request.path, "cookie": None})
             else:
                 answer = {"location": response.location, "page": None if response.location else response.get_data(True)}
-                cookie = session_json_serializer.dumps(dict(session)) if session.modified else None
+                cookie = (
+                    session_json_serializer.dumps(dict(session)) if session.modified and g.get("csrf_valid") else None
+                )
                 form_posts.record_answer(digest, answer | {"cookie": cookie})
     return response
 
@@ -78,7 +80,7 @@ def _has_id() -> bool:
 
 
 def _digest() -> str:
-    """The fields hold the CSRF token, so no other browser can get an answer that signs in."""
+    """A cookie is kept only where the fields hold a valid CSRF token, so no other browser can get it."""
     digest = sha256(repr((request.path, sorted(request.form.items(multi=True)))).encode(errors="replace"))
     for file in request.files.values():
         file_digest(cast(BufferedIOBase, file.stream), lambda: digest)

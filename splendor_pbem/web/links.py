@@ -19,7 +19,7 @@ from splendor_pbem.services.play.boards import LinkedScene
 from splendor_pbem.typed import read_typed
 from splendor_pbem.web.context import csrf, now, posted, visitor, visitor_id
 from splendor_pbem.web.games import game_page, to_game
-from splendor_pbem.web.templating import go_to, render
+from splendor_pbem.web.templating import flash_success, go_to, render
 
 pages = Blueprint("links", __name__, url_prefix="/m/<token>")
 csrf.exempt(pages)
@@ -35,11 +35,13 @@ DONE: dict[str, Text | None] = {
 @pages.get("")
 def board(token: str) -> ResponseReturnValue:
     linked, me = boards.linked_scene(token, now()), visitor()
+    done = DONE.get(request.args.get("done", ""))
     if me and me.id == linked.player_id:
+        if done:
+            flash_success(done)
         return to_game(linked.scene.game_id)
     if linked.next_key:
         return go_to(".board", token=linked.next_key)
-    done = DONE.get(request.args.get("done", ""))
     return board_page(token, linked, notice=done or _why_no_move(linked), offers_link=not done)
 
 
@@ -131,7 +133,8 @@ def _why_no_move(linked: LinkedScene) -> Text | None:
     if not scene.view.seats[linked.seat].is_present:
         return None
     name = scene.names[scene.view.position.mover]
-    if scene.gets_turn_mail:
+    has_played_last_turn = scene.view.position.goal_reached and linked.seat < scene.view.position.mover
+    if scene.gets_turn_mail and not has_played_last_turn:
         return _("%(name)s is next. You’ll get an email when it is your turn.", name=name)
     return _("%(name)s is next.", name=name)
 

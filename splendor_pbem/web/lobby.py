@@ -63,7 +63,7 @@ def arrange(game_id: str) -> ResponseReturnValue:
     on_refusal(lambda error: game_page(game_id, error=error))
     lobby, back = organising.own_lobby(seen), url_for("games.board", game_id=game_id)
     if change == "start":
-        if any(seat.state == "invited" for seat in lobby.seats):
+        if any(seat.state in ("invited", "open") for seat in lobby.seats):
             consequence = _("Those who have not answered yet lose their seats.")
             confirm_first(_("Start without the others?"), consequence, _("Start the game"), back)
         organising.start_without_the_missing(seen, now())
@@ -82,6 +82,11 @@ def arrange(game_id: str) -> ResponseReturnValue:
                 consequence = _(
                     "They have accepted, and will be told. A link that you shared to join is replaced by a new one."
                 )
+                confirm_first(
+                    _("Give away the seat of %(name)s?", name=seat.name), consequence, _("Give the seat away"), back
+                )
+            if (seat.id, seat.state) == (seat_id, "invited") and change in ("bot", "open"):
+                consequence = _("Their invitation stops working. If everyone else is ready, the game starts at once.")
                 confirm_first(
                     _("Give away the seat of %(name)s?", name=seat.name), consequence, _("Give the seat away"), back
                 )

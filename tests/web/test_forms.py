@@ -143,6 +143,27 @@ def test_a_refused_form_can_be_sent_again_and_an_old_answer_is_forgotten(club):
     assert "28 days" in ada.open("/settings").text
 
 
+def test_a_form_that_met_the_sign_in_page_is_not_recorded_as_done(club):
+    game, ada = club.new_game(), club.signed_in(ADA)
+    page = ada.open(f"/games/{game}")
+    club.signed_in(ADA).press("/settings", "Sign out everywhere")
+
+    assert "Sign in" in ada.press(page, "Say it", say="Quokka").text
+    assert club.dump().count("/sign-in?next") == 0
+
+
+def test_a_form_with_no_csrf_token_never_hands_its_cookie_to_another_browser(club):
+    link, ada = next(link for link in club.turn_mail(club.new_game()).links if "/u/" in link), club.signed_in(ADA)
+    action, fields = ada.open(link).form()
+    with ada.client.session_transaction(base_url=club.url) as cookie:
+        cookie["_flashes"] = [("success", "Saved.")]
+    ada.post(action, **fields)
+
+    (other := club.visitor()).post(action, **fields)
+
+    assert "Settings" not in other.open("/").text
+
+
 def test_a_form_that_is_changed_after_going_back_makes_the_game_that_it_now_describes(club):
     ada = club.signed_in(ADA, "Ada")
     page = ada.open("/new")

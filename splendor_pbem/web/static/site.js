@@ -58,6 +58,8 @@ function enhancePage() {
 // Sending forms
 
 function isEdited(field) {
+  // The site has put back what it could not save.
+  if ("unsaved" in field.dataset && field.value) return true;
   if (field.matches("[type=radio], [type=checkbox]")) return field.checked !== field.defaultChecked;
   if (!field.matches("select")) return field.value !== field.defaultValue;
   return field.selectedIndex !== Math.max(0, [...field.options].findIndex((option) => option.defaultSelected));
@@ -67,7 +69,7 @@ function isEdited(field) {
 const originalOf = (field) => field.form?.querySelector(`[data-original-of="${field.name}"]`);
 
 function setDraft(field, value, original) {
-  field.value = value;
+  field[field.type === "checkbox" ? "checked" : "value"] = value;
   if (original !== undefined && originalOf(field)) originalOf(field).value = original;
 }
 
@@ -76,7 +78,7 @@ function keepDrafts(sentForm) {
   const area = main.querySelector("[data-drafts]");
   if (!area) return;
   const unsent = [...area.querySelectorAll(`:is(${FIELDS})[id]`)].filter((field) => field.form !== sentForm && isEdited(field));
-  const drafts = unsent.map((field) => [field.id, field.value, originalOf(field)?.value]);
+  const drafts = unsent.map((field) => [field.id, field.type === "checkbox" ? field.checked : field.value, originalOf(field)?.value]);
   sessionStorage.setItem(area.dataset.drafts, JSON.stringify(drafts));
 }
 
@@ -101,7 +103,11 @@ function onSubmit(event) {
   keepDrafts(form);
 }
 
-function onPageShow() {
+function onPageShow(event) {
+  // A form that is sent again after going back is meant to act again.
+  if (event.persisted || performance.getEntriesByType("navigation")[0]?.type === "back_forward") {
+    for (const id of document.getElementsByName("form_id")) id.value = crypto.getRandomValues(new Uint32Array(2)).join("");
+  }
   // Going back may restore the page just as it was left.
   while (formBeingSent()) formBeingSent().ariaBusy = null;
   restoreDrafts();
