@@ -8,9 +8,9 @@ from splendor_pbem.review.chances import calibrated
 from splendor_pbem.review.report import GRADES, GradedMove, Option
 from splendor_pbem.rules import Move, Position, apply, legal_moves, write_move
 
-#: The move that looks best is more often overrated than underrated, so only this share of its lead is stated.
-#: `benchmarks.advice` measures it.
-TRUSTED_SHARE = 0.9
+#: The move that looks best is more often overrated than underrated, and a player may not follow it up. So only this
+#: share of its lead is stated. `benchmarks.advice` measures it.
+TRUSTED_SHARE = 0.7
 _CANDIDATES = 3
 #: The luck of a card takes a search for each card that could have come, each with this share of the work.
 _EVERY_CARD, _SHARE_FOR_A_CARD = 40, 60
