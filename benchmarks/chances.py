@@ -23,7 +23,7 @@ STEP = 11
 BINS = 10
 _RELEASE_1_0 = """
 import pickle, sys
-from splendor_pbem.review.chances import chances
+from splendor_pbem.bots.chances import chances
 pickle.dump([chances(each) for each in pickle.load(sys.stdin.buffer)], sys.stdout.buffer)
 """
 
@@ -92,7 +92,7 @@ def measure(samples: list[Sample], models: dict[str, list[Chances]]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--games", type=int, default=600, help="how many to play (default: %(default)s)")
+    parser.add_argument("--games", type=int, default=240, help="how many to play (default: %(default)s)")
     parser.add_argument("--keep", type=Path, help="a folder that keeps the games for the next run")
     parser.add_argument("--fit", action="store_true", help="print the best POWERS for review/chances.py")
     parser.add_argument("--against", type=Path, help="a checkout of release 1.0, whose chances to compare")
