@@ -30,7 +30,9 @@ def code_named(typed: str, in_language: str) -> str | None:
     """The language that has this name: its own, its English one, or the one that it has `in_language`."""
     wanted = _folded(typed)
     for code in CODES:
-        if wanted in {_folded(Locale.parse(code).get_display_name(each) or code) for each in (code, "en", in_language)}:
+        known = (Locale.parse(each).languages.items() for each in (code, "en", in_language))
+        # Also with a script or a region, such as "Simplified Chinese".
+        if any(key.partition("_")[0] == code and _folded(name) == wanted for each in known for key, name in each):
             return code
     return None
 

@@ -66,7 +66,14 @@ def version(league_id: str) -> dict[str, str]:
 @pages.get("/leagues/<league_id>/standings.csv")
 def download(league_id: str) -> Response:
     show, file = current_language().show, io.StringIO()
-    headings = (pgettext("in a ranking", "Place"), _("Player"), _("Points"), _("Games"), _("Wins"), _("Game points"))
+    headings = (
+        pgettext("in a ranking", "Place"),
+        _("Player"),
+        pgettext("of a league", "Points"),
+        _("Games"),
+        _("Wins"),
+        _("Game points"),
+    )
     rows = (
         (row.place, _as_text(show(entry.name)), f"{row.points:g}", row.played, row.wins, row.score)
         for row, entry in reading.view_of(league_id, None).standings
