@@ -7,7 +7,7 @@ from splendor_pbem.i18n import one_of
 from splendor_pbem.rules import LEVELS, Card, Gems, Noble, Position, UnreadableMove, price
 from splendor_pbem.rules.notation import read_card, read_noble
 from splendor_pbem.rules.position import SLOTS
-from splendor_pbem.typed.tokens import colours_in, read_tokens
+from splendor_pbem.typed.tokens import colours_in, counts_first, read_tokens
 from splendor_pbem.typed.words import Word, any_has, value_of
 
 _NO_DECK = ("line", "side", "deck")
@@ -34,6 +34,8 @@ class Description:
 def describe_card(all_words: Sequence[Word]) -> Description:
     found = Description(is_deck=any_has(all_words, "deck"))
     blank = Word("")
+    start = next((index for index, word in enumerate(all_words) if word.has("with", "cost", "pay")), len(all_words))
+    all_words = [*all_words[:start], *counts_first(all_words[start:])]
     words = [blank, *(word for word in all_words if set(word.classes) - {"filler", "open", "pointer"}), blank, blank]
     in_amounts, is_reserved = False, any_has(all_words, "reserved")
     for before, word, after, third in zip(words, words[1:], words[2:], words[3:], strict=False):

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from splendor_pbem.refusals import Refusal
 from splendor_pbem.rules import Move, Position, UnreadableMove, visitors
@@ -168,6 +169,11 @@ def _is_new_order(clause: Clause, unfinished: Move, position: Position) -> bool:
 
 def _completed(unfinished: Move, clauses: list[Clause], position: Position) -> Order:
     order = Order(unfinished, Certainty.PLAIN)
+    # 'Green and black back' is one answer.
+    if [each.verb for each in clauses] == ["", "return"] and clauses[0].has("colour") and clauses[1].link.has("and"):
+        return with_choice(
+            order, replace(clauses[1], words=[*clauses[0].words, clauses[1].link, *clauses[1].words]), position
+        )
     for clause in clauses:
         owes = excess(position, unfinished) > order.move.returned.total
         is_return = clause.has("colour", "initial") and (owes or len(visitors(position, unfinished)) < 2)

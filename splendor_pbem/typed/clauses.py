@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 
 from splendor_pbem.typed.sentences import Sentence
+from splendor_pbem.typed.tokens import colours_in
 from splendor_pbem.typed.words import ACTIONS, CARD_WORDS, PIECES, VERBS, Word, any_has
 
 _LINKS = ("comma", "colon", "and", "but", "so")
@@ -57,6 +58,11 @@ class Clause:
         return not self.has(*VERBS, "filler", "idiom") and bool(spelt) and all(word.is_capital for word in spelt)
 
     @property
+    def may_be_caseless_name(self) -> bool:
+        """A few unknown characters of a script that has no capitals."""
+        return self.unknown == len(self.words) <= 4 and not any(word.text.islower() for word in self.words)
+
+    @property
     def is_chat(self) -> bool:
         """It is about something else, and is no mere greeting, signature or footer."""
         return bool(self.unknown) and not (self.is_name or self.sentence.is_small_print or self.has("device"))
@@ -65,8 +71,12 @@ class Clause:
 def clauses_of(sentence: Sentence) -> list[Clause]:
     clauses: list[Clause] = []
     named = [word for word in sentence.words if word.has(*PIECES, "card") and not word.has("rank")]
-    for part in _corrected(list(_parts(sentence))):
-        if part.has("back") and part.has("colour") and not part.has(*VERBS):
+    parts = list(_corrected(list(_parts(sentence))))
+    for part, after in zip(parts, [*parts[1:], None], strict=False):
+        # After a whole take, 'green and black back' returns both.
+        is_listed = after and after.link.has("and") and after.has("back", "return") and _starts_with_colour(after)
+        is_returned = part.has("back") or (is_listed and clauses and _is_whole_take(clauses[-1]))
+        if is_returned and part.has("colour") and not part.has(*VERBS):
             part.add(Word("", {"return": ""}))
         # In '1a is cheap, so I'll buy it', the sentence names just one thing that 'it' can be.
         if part.verb in ("buy", "reserve") and part.has("self") and part.has("pointer") and not part.has(*PIECES):
@@ -88,6 +98,18 @@ def clauses_of(sentence: Sentence) -> list[Clause]:
 
 def by_sentence(clauses: Sequence[Clause]) -> list[list[Clause]]:
     return [list(group) for _, group in groupby(clauses, lambda clause: id(clause.sentence))]
+
+
+def _starts_with_colour(part: Clause) -> bool:
+    return any_has([word for word in part.words if not word.has("filler", "number")][:1], "colour")
+
+
+def _is_whole_take(clause: Clause) -> bool:
+    return (
+        clause.verb == "take"
+        and clause.has("colour")
+        and (clause.words[-1].has("take") or colours_in(clause.words).total == 3)
+    )
 
 
 def _parts(sentence: Sentence) -> Iterator[Clause]:
@@ -129,6 +151,8 @@ def _corrected(parts: list[Clause]) -> Iterator[Clause]:
     for part in parts:
         words = [new for word in part.words for new in word.corrected or (word,)]
         may_be_name = len(words) == 1 and part.words[0].is_capital and typos < 2
+        # A capitalised word before a verb may be the name of its subject.
+        may_be_name |= any(one.corrected and one.is_capital and two.has(*VERBS) for one, two in pairwise(part.words))
         whole = Clause(part.sentence, part.link)
         whole.add(*words)
         yield whole if (is_about_move or len(words) > 1) and not (may_be_name or whole.unknown) else part
@@ -137,6 +161,8 @@ def _corrected(parts: list[Clause]) -> Iterator[Clause]:
 def _continues(last: Clause, part: Clause) -> bool:
     if not (part.words and last.has(*VERBS, *PIECES)) or part.link.has("but", "so") or part.words[0].has(*_OPENERS):
         return False
+    if last.verb == part.verb == "return" and _starts_with_colour(part):
+        return not (part.unknown or part.has("correction")) and part.link.has("and")
     if part.has(*VERBS):
         # The verb comes last in some languages, and in '2b: buy it'.
         is_last = part.words[-1].has(*ACTIONS) or not part.has(*PIECES)

@@ -48,7 +48,7 @@ def own_doubts(clause: Clause, before: Clause | None) -> list[Doubt]:
             doubts.append(REPORT)
         elif (is_subjectless and before.has(*_CARRIED)) or (before.has("habit") and not before.unknown):
             doubts.append(REPORT._replace(may_propose=True))
-        elif before.is_name and before.unknown and not any_has(lead, "self"):
+        elif (before.is_name or before.may_be_caseless_name) and before.unknown and not any_has(lead, "self"):
             # 'Bo, buy it' is said to Bo.
             doubts.append(UNCLEAR)
         elif clause.link.has("colon") and (before.unknown or before.has("other", "past")):

@@ -11,7 +11,7 @@ from splendor_pbem.rules.moves import excess, usual_payment, visitors
 from splendor_pbem.typed.cards import deck_level, describe_card, matching_cards, named_noble, several_cards
 from splendor_pbem.typed.clauses import Clause
 from splendor_pbem.typed.scoring import likeliest
-from splendor_pbem.typed.tokens import colours_in, has_counts, read_tokens
+from splendor_pbem.typed.tokens import colours_in, has_counts, has_loose_count, read_tokens
 from splendor_pbem.typed.words import CARD_WORDS, Word
 
 
@@ -64,6 +64,7 @@ def read_action(clause: Clause, position: Position) -> Order:
         order = Order(move, Certainty.GUESSED) if (move := likeliest(clause, position)) else order
     if order.move.buy and (paid := describe_card(clause.words).paid):
         order = _with_payment(order, paid, position)
+    order = order.at_most(Certainty.GUESSED) if has_loose_count(clause.words) else order
     return order.at_most(Certainty.INFERRED if clause.is_inferred else Certainty.PLAIN)
 
 
@@ -71,6 +72,7 @@ def with_choice(order: Order, clause: Clause, position: Position, *, kind: str =
     """Raises a Refusal."""
     move, words = order.move, clause.words
     order = order.at_most(Certainty.INFERRED) if clause.is_inferred else order
+    order = order.at_most(Certainty.GUESSED) if has_loose_count(words) else order
     kind = kind or (clause.verb if clause.verb in ("pay", "return") else "noble" if clause.has("noble") else "gold")
     if kind == "gold":
         if not (move.reserve or move.reserve_deck):

@@ -72,7 +72,7 @@ def _requests_in(sentence: list[Clause]) -> set[str]:
             rest = [word for word in rest if not word.has("what")]
         elif is_in_doubt or (clause.has("question") and not (names <= _MAY_BE_ASKED or clause.has("ask"))):
             continue
-        is_one_word = len(clause.words) == 1 and " " not in clause.words[0].text
+        is_one_word = len(clause.words) == 1 and not clause.words[0].is_phrase
         if not any_has(rest, *_DOUBTS, "praise") and not (in_chat and is_one_word and not names <= _ANSWERS):
             found |= names
     return found
@@ -93,7 +93,7 @@ def _is_firm(name: str, sentence: list[Clause], clauses: Sequence[Clause]) -> bo
             return False
     words = [word for each in sentence for word in each.words]
     is_stressed = sum(word.has("polite") or word.classes.get("request") == name for word in words) > 1
-    is_phrase = any(word.has("request") and " " in word.text for word in words)
+    is_phrase = any(word.has("request") and word.is_phrase for word in words)
     return is_stressed or is_phrase or not any(map(_has_chat, beside))
 
 

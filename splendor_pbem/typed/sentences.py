@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from splendor_pbem.text import one_line
-from splendor_pbem.typed.vocabulary import Vocabulary
+from splendor_pbem.typed.vocabulary import Vocabulary, key_of
 from splendor_pbem.typed.words import PIECES, VERBS, Word, any_has, with_places, words_of
 
 _BULLET = re.compile(r"^(?:[-•·*]|[0-9][.)]) ")
@@ -39,7 +39,7 @@ def split_text(text: str, vocabulary: Vocabulary) -> tuple[list[Sentence], tuple
             if is_open := any_has(words_of(remark, vocabulary)[-1:], "open") and remark[-1].isalpha():
                 sentences.append(Sentence(line, [Word("", {"report": ""}), _COMMA], paragraph))
             continue
-        for typed in _SENTENCE.findall(_LINK.sub(" ", _BULLET.sub("", line))):
+        for typed in _cut(_LINK.sub(" ", _BULLET.sub("", line)), vocabulary):
             if words := words_of(typed, vocabulary):
                 in_small_print = in_small_print or any_has(words, "small_print")
                 is_prose = any(word.is_unknown or word.has("small_print", "please") for word in words)
@@ -66,9 +66,21 @@ def with_slips(sentences: list[Sentence]) -> Iterator[list[Sentence]]:
         yield [replace(each, words=list(with_places(words))) for each, words in zip(sentences, texts, strict=True)]
 
 
+def _cut(line: str, vocabulary: Vocabulary) -> list[str]:
+    """The full stop of an ordinal ends no sentence, if it is listed with the words on both sides."""
+    pieces: list[str] = []
+    for piece in _SENTENCE.findall(line):
+        is_ordinal = pieces and key_of(pieces[-1][-30:])[-3:] + key_of(piece)[:1] in vocabulary.abbreviations
+        pieces.append(pieces.pop() + piece if is_ordinal else piece)
+    return pieces
+
+
 def _remark(line: str, vocabulary: Vocabulary) -> str | None:
     found = re.match(r"[*_]{0,2}([^\W\d_]{1,12})[*_]{0,2}(?:\s*[:：,，][*_]{0,2}|\s|$)", line)
-    return line[found.end() :].strip() if found and any_has(words_of(found[1], vocabulary), "say") else None
+    if not found or len(words := words_of(found[1], vocabulary)) != 1:
+        return None
+    is_prefix = words[0].has("say") or (words[0].has("say_with_colon") and re.search("[:：]", found[0]))
+    return line[found.end() :].strip() if is_prefix else None
 
 
 def _joined(last: Sentence, line: Sentence, *, is_open: bool) -> bool:

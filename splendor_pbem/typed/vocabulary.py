@@ -17,14 +17,16 @@ Key = tuple[str, ...]
 _FILES = {file.name.removesuffix(".toml"): file for file in files(__package__).iterdir() if file.name.endswith(".toml")}
 _NOUNS = ("colour", "deck", "level", "card", "token", "noble")
 _MISSPELLABLE = (*_NOUNS, "take", "buy", "reserve", "return", "reserved", "number")
-_UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
+UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 # Each character of a script without spaces is a part by itself, and the longest known run of parts is a word.
-_PART = re.compile(rf"#[0-9]+|[0-9]+|[{_UNSPACED}]|[^\W\d_{_UNSPACED}]+|\S")
+_PART = re.compile(rf"#[0-9]+|[0-9]+|[{UNSPACED}]|[^\W\d_{UNSPACED}]+|\S")
 _INVISIBLE = dict.fromkeys(map(ord, "'’‘`ʼ´\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufe0f"))
 
 
 class Vocabulary(Struct, frozen=True):
     classes: dict[Key, Classes]
+    #: Words that have these classes only when typed with just these accents.
+    accented: dict[str, Classes]
     #: Short forms, and what they stand for.
     abbreviations: dict[Key, Key]
     #: Real words that may have been meant as others, such as those of autocorrect.
@@ -35,9 +37,14 @@ class Vocabulary(Struct, frozen=True):
 
 
 def parts_of(text: str) -> list[re.Match[str]]:
-    """Runs of letters, runs of digits and single marks, without accents, apostrophes or full-width forms."""
-    letters = unicodedata.normalize("NFKD", text.translate(_INVISIBLE))
+    """Runs of letters, runs of digits and single marks, without apostrophes or full-width forms."""
+    letters = unicodedata.normalize("NFKC", text.translate(_INVISIBLE))
     return list(_PART.finditer("".join(each for each in letters if not unicodedata.combining(each))))
+
+
+def plain(part: str) -> str:
+    """Without case or accents."""
+    return "".join(each for each in unicodedata.normalize("NFD", part.casefold()) if not unicodedata.combining(each))
 
 
 def shortenings(word: str) -> set[str]:
@@ -53,6 +60,7 @@ def _load(language: str) -> Vocabulary:
     classes: dict[Key, Classes] = {}
     abbreviations: dict[Key, Key] = {}
     slips: dict[Key, Key] = {}
+    accented: dict[str, Classes] = {}
     for name in dict.fromkeys(("en", language)):
         tables = tomllib.loads(_FILES[name].read_text("utf-8"))
         own: dict[Key, dict[str, str]] = defaultdict(dict)
@@ -61,18 +69,20 @@ def _load(language: str) -> Vocabulary:
                 for key in _keys(listed):
                     own[key][word_class] = f"{own[key].get(word_class, '')} {value}".strip()
         classes |= own
+        for entry in tables.get("accented", ()):
+            accented |= {part[0]: entry["classes"] for part in parts_of(entry["words"].replace(",", " "))}
         for table, found in (("abbreviations", abbreviations), ("slips", slips)):
-            found |= {key: _key(meant) for meant, listed in tables.get(table, {}).items() for key in _keys(listed)}
+            found |= {key: key_of(meant) for meant, listed in tables.get(table, {}).items() for key in _keys(listed)}
     near: dict[str, set[str]] = defaultdict(set)
     for (word, *more), known in classes.items():
         if not more and len(word) >= 3 and known.keys() & _MISSPELLABLE and not known.keys() & {"past", "other"}:
             for spelling in shortenings(word):
                 near[spelling].add(word)
-    return Vocabulary(classes, abbreviations, slips, dict(near), max(map(len, classes)))
+    return Vocabulary(classes, accented, abbreviations, slips, dict(near), max(map(len, classes)))
 
 
-def _key(text: str) -> Key:
-    return tuple(part[0].casefold() for part in parts_of(text))
+def key_of(text: str) -> Key:
+    return tuple(plain(part[0]) for part in parts_of(text))
 
 
 def _keys(listed: str) -> Iterator[Key]:
@@ -80,5 +90,5 @@ def _keys(listed: str) -> Iterator[Key]:
     for entry in filter(str.strip, listed.split(",")):
         keys: list[Key] = [()]
         for word in entry.split():
-            keys = [key + _key(choice) for key in keys for choice in word.split("/")]
+            keys = [key + key_of(choice) for key in keys for choice in word.split("/")]
         yield from keys

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from splendor_pbem.typed.vocabulary import Classes, Key, Vocabulary, parts_of, shortenings
+from splendor_pbem.typed.vocabulary import UNSPACED, Classes, Key, Vocabulary, parts_of, plain, shortenings
 
 ACTIONS = ("buy", "reserve", "pass", "take", "choose")
 VERBS = (*ACTIONS, "pay", "return")
@@ -18,6 +18,7 @@ _MARKS |= dict.fromkeys(",;/+&|()[]–—、=", "comma")
 _SMILEY = re.compile(r"(?<!\w)[:;]-?[DPp](?!\w)|[:;]-?[()]|<3")
 _PLACE = re.compile(r"[0-9][a-f]|[a-dr][0-9]|#[0-9]{1,2}")
 _HYPHEN = re.compile(r"(?<=\w)-\w")
+_SHORT_UNSPACED = re.compile(f"[{UNSPACED}](?: [{UNSPACED}])?")
 _LONGEST_WORD = 24
 
 
@@ -38,7 +39,12 @@ class Word(Struct, frozen=True):
 
     @property
     def is_unknown(self) -> bool:
-        return not self.classes.keys() - {"request", "unit", "open", "idiom", "give", "purpose"}
+        return not self.classes.keys() - {"request", "unit", "open", "idiom", "give", "purpose", "say_with_colon"}
+
+    @property
+    def is_phrase(self) -> bool:
+        """In a script without spaces, two characters are one word."""
+        return " " in self.text and not _SHORT_UNSPACED.fullmatch(self.text)
 
 
 def any_has(words: Sequence[Word], *classes: str) -> bool:
@@ -51,11 +57,12 @@ def value_of(words: Sequence[Word], word_class: str) -> str:
 
 def words_of(text: str, vocabulary: Vocabulary) -> list[Word]:
     parts = parts_of(_SMILEY.sub(" ", text))
-    keys = tuple(part[0].casefold() for part in parts)
+    keys = tuple(plain(part[0]) for part in parts)
     words: list[Word] = []
     index = 0
     while index < len(parts):
-        size, found = _next_words(parts[index : index + 2], keys[index : index + vocabulary.longest], vocabulary)
+        ahead = slice(index, index + vocabulary.longest)
+        size, found = _next_words(parts[ahead], keys[ahead], vocabulary)
         # The hyphen of 'three-point' parts nothing.
         if not (_HYPHEN.match(parts[index].string, parts[index].start()) and any_has(words[-1:], "number", "level")):
             words += [replace(word, is_capital=parts[index][0].istitle()) for word in found]
@@ -69,7 +76,7 @@ def words_of(text: str, vocabulary: Vocabulary) -> list[Word]:
 def _next_words(parts: list[re.Match[str]], keys: Key, vocabulary: Vocabulary) -> tuple[int, Sequence[Word]]:
     """How many parts the next word has, and the word or words that they stand for."""
     text = keys[0]
-    if len(parts) == 2 and parts[0].end() == parts[1].start():
+    if len(parts) > 1 and parts[0].end() == parts[1].start() and keys[:2] not in vocabulary.classes:
         pair = text + keys[1]
         if re.fullmatch("n[0-9]", pair):
             return 2, [Word(pair, {"noble": pair})]
@@ -79,6 +86,12 @@ def _next_words(parts: list[re.Match[str]], keys: Key, vocabulary: Vocabulary) -
             return 2, [Word(pair, {"place": place}, slip=apart)]
     for size in range(len(keys), 0, -1):
         key = keys[:size]
+        # Accents may change a verb's tense or make a condition a yes, also inside a phrase.
+        if size == 1 and (exact := vocabulary.accented.get(parts[0][0].casefold())):
+            return 1, [Word(text, exact)]
+        is_exposed = key in vocabulary.classes and vocabulary.classes[key].keys() & {*VERBS, "condition"}
+        if is_exposed and any(part[0].casefold() in vocabulary.accented for part in parts[:size]):
+            continue
         if key in vocabulary.abbreviations:
             return size, _known(vocabulary.abbreviations[key], vocabulary)
         if key in vocabulary.classes or key in vocabulary.slips:
@@ -128,7 +141,8 @@ def _unknown(text: str, vocabulary: Vocabulary) -> Word:
 def _is_likely_typo(typed: str, word: str, classes: Classes) -> bool:
     """One letter from a short word there is often another real word, which may be what was meant."""
     is_long = len(word) >= (4 if "colour" in classes else 6)
-    return sorted(typed) == sorted(word) or (typed[0] == word[0] and (is_long or set(typed) == set(word)))
+    is_one_edit = len(typed) != len(word) or sum(map(str.__ne__, typed, word)) == 1
+    return sorted(typed) == sorted(word) or (typed[0] == word[0] and ((is_long and is_one_edit) or {*typed} == {*word}))
 
 
 def _run_together(text: str, vocabulary: Vocabulary) -> list[str]:

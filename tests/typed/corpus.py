@@ -78,7 +78,7 @@ POSITIONS = {
 
 
 def load(path: Path | str = PHRASINGS) -> list[Row]:
-    """Each wanted move is complete: a buy that names no payment gets the usual one. A name like x-de.csv gives the language."""
+    """Each wanted move is complete, with the usual payment. A name like x-de.csv gives the language."""
     rows, ending = [], Path(path).stem.rpartition("-")[2]
     language = ending if len(ending) == 2 else "en"
     with open(path, encoding="utf-8", newline="") as file:
