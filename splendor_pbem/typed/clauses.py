@@ -58,11 +58,6 @@ class Clause:
         return not self.has(*VERBS, "filler", "idiom") and bool(spelt) and all(word.is_capital for word in spelt)
 
     @property
-    def may_be_caseless_name(self) -> bool:
-        """A few unknown characters of a script that has no capitals."""
-        return self.unknown == len(self.words) <= 4 and not any(word.text.islower() for word in self.words)
-
-    @property
     def is_chat(self) -> bool:
         """It is about something else, and is no mere greeting, signature or footer."""
         return bool(self.unknown) and not (self.is_name or self.sentence.is_small_print or self.has("device"))
@@ -75,8 +70,9 @@ def clauses_of(sentence: Sentence) -> list[Clause]:
     for part, after in zip(parts, [*parts[1:], None], strict=False):
         # After a whole take, 'green and black back' returns both.
         is_listed = after and after.link.has("and") and after.has("back", "return") and _starts_with_colour(after)
-        is_returned = part.has("back") or (is_listed and clauses and _is_whole_take(clauses[-1]))
-        if is_returned and part.has("colour") and not part.has(*VERBS):
+        last = clauses[-1] if clauses and clauses[-1].verb == "take" and clauses[-1].has("colour") else None
+        is_whole = last and (last.words[-1].has("take") or colours_in(last.words).total == 3)
+        if (part.has("back") or (is_listed and is_whole)) and part.has("colour") and not part.has(*VERBS):
             part.add(Word("", {"return": ""}))
         # In '1a is cheap, so I'll buy it', the sentence names just one thing that 'it' can be.
         if part.verb in ("buy", "reserve") and part.has("self") and part.has("pointer") and not part.has(*PIECES):
@@ -102,14 +98,6 @@ def by_sentence(clauses: Sequence[Clause]) -> list[list[Clause]]:
 
 def _starts_with_colour(part: Clause) -> bool:
     return any_has([word for word in part.words if not word.has("filler", "number")][:1], "colour")
-
-
-def _is_whole_take(clause: Clause) -> bool:
-    return (
-        clause.verb == "take"
-        and clause.has("colour")
-        and (clause.words[-1].has("take") or colours_in(clause.words).total == 3)
-    )
 
 
 def _parts(sentence: Sentence) -> Iterator[Clause]:

@@ -44,11 +44,12 @@ def own_doubts(clause: Clause, before: Clause | None) -> list[Doubt]:
         doubts.append(UNCLEAR)
     if before and before.sentence is clause.sentence and not clause.link.has("but", "so"):
         is_subjectless = clause.link.has("and") and not any_has(lead, "self")
+        is_caseless_name = before.unknown == len(before.words) <= 4 and not any(w.text.islower() for w in before.words)
         if before.has("report") or (before.has("later") and not before.has(*PIECES) and not before.unknown):
             doubts.append(REPORT)
         elif (is_subjectless and before.has(*_CARRIED)) or (before.has("habit") and not before.unknown):
             doubts.append(REPORT._replace(may_propose=True))
-        elif (before.is_name or before.may_be_caseless_name) and before.unknown and not any_has(lead, "self"):
+        elif (before.is_name or is_caseless_name) and before.unknown and not any_has(lead, "self"):
             # 'Bo, buy it' is said to Bo.
             doubts.append(UNCLEAR)
         elif clause.link.has("colon") and (before.unknown or before.has("other", "past")):
