@@ -40,14 +40,15 @@ def _signed_in_route(name: str, act: TableAction, done: Text | None) -> None:
 
 
 def _link_route(name: str, act: TableAction, done: Text | None) -> None:
+    # Views are exempted by name, so this one's must differ from that of the signed-in view.
     @pages.post(f"/m/<token>/table/{name}", endpoint=f"{name}-by-link")
-    def view(token: str) -> ResponseReturnValue:
+    def view_by_link(token: str) -> ResponseReturnValue:
         on_refusal(lambda error: links.board_page(token, error=error))
         act(KeyHolder(token), now())
         # There may be no cookie to hold a message, so the address names it.
         return go_to("links.board", token=token, done=done and name, _anchor=None if done else "talk")
 
-    csrf.exempt(view)
+    csrf.exempt(view_by_link)
     links.DONE[name] = done
 
 

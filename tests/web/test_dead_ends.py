@@ -13,8 +13,9 @@ def test_taking_a_seat_back_leads_to_that_seat(club):
     club.wait(hours=8)
 
     page = club.press(next(link for link in club.inbox.find("timeout")[-1].links if "/back/" in link))
+    club.run_jobs()
 
-    assert ("The seat is yours again" in page.text, offers_moves(page)) == (True, True)
+    assert ("The seat is yours again" in page.text, offers_moves(club.open(page.url))) == (True, True)
 
 
 def test_an_old_link_shows_a_player_who_is_signed_in_their_seat_as_it_is_now(club):

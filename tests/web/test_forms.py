@@ -8,6 +8,7 @@ from io import BytesIO
 from threading import Event
 
 import pytest
+from flask import request
 
 from splendor_pbem.resources import TEMPLATES
 from splendor_pbem.services.accounts import form_posts
@@ -150,6 +151,19 @@ def test_a_form_that_met_the_sign_in_page_is_not_recorded_as_done(club):
 
     assert "Sign in" in ada.press(page, "Say it", say="Quokka").text
     assert club.dump().count("/sign-in?next") == 0
+
+
+def test_a_post_needs_a_csrf_token_unless_a_key_allows_it_or_anybody_may_send_it(club, monkeypatch):
+    ada, acted = club.signed_in(ADA), set()
+    monkeypatch.setitem(club.app.before_request_funcs, None, club.app.before_request_funcs[None][:])
+    club.app.before_request_funcs[None].append(lambda: acted.add(request.url_rule.rule) or "")
+
+    for rule in club.app.url_map.iter_rules():
+        if "POST" in rule.methods and not rule.endpoint.startswith(NOT_FORMS):
+            ada.post(re.sub("<.*?>", "1", rule.rule))
+
+    assert "/m/<token>/table/nudge" in acted
+    assert {rule for rule in acted if "<token>" not in rule} == {"/games/<game_id>/review"}
 
 
 def test_a_form_with_no_csrf_token_never_hands_its_cookie_to_another_browser(club):

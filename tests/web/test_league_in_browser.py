@@ -23,7 +23,8 @@ def test_a_season_with_one_withdrawal(make_club, browser):
             seen[name] = faults(page)
 
         cookie = club.signed_in("olga@example.org", "Olga").client.get_cookie("splendor", "127.0.0.1")
-        context.add_cookies([{"name": "splendor", "value": cookie.value, "url": club.url}])
+        as_olga = [{"name": "splendor", "value": cookie.value, "url": club.url}]
+        context.add_cookies(as_olga)
         page.goto(club.url)
         press("Start a league", "link")
         page.get_by_label("League name").fill("Winter Cup")
@@ -34,11 +35,13 @@ def test_a_season_with_one_withdrawal(make_club, browser):
         home = page.url
         look("waiting")
         for address in (ADA, BO, CY, DI):
+            context.clear_cookies()
             page.goto(club.inbox.one("invite", to=address).links[0])
             press("Accept and play")
         look("invitation")
 
         finish_round(club, league := home.rpartition("/")[2])
+        context.add_cookies(as_olga)
         page.goto(f"{home}/members")
         page.get_by_text("Change Di").click()
         press("Withdraw Di")

@@ -13,10 +13,10 @@ def test_the_bot_in_a_resigned_seat_is_not_called_by_the_players_name(club):
 
     own, public = ada.open(f"/games/{game}").text, club.open(f"/games/{game}").text
     assert ("Your turn" in own, "A bot is playing in your seat" in own) == (False, True)
+    assert "You took 2 red" in own
     assert "A bot is playing in Ada’s seat" in public
     club.run_jobs()
-    own = ada.open(f"/games/{game}").text
-    assert ("The bot in your seat " in own, "You took 2 red" in own) == (True, True)
+    assert "The bot in your seat " in ada.open(f"/games/{game}").text
     assert "The bot in Ada’s seat " in club.turn_mail(game).text
 
     resign(club, game, 1)

@@ -23,8 +23,8 @@ from tests.support.browser import (
 from tests.support.club import ADA, BO, CY
 from tests.support.replies import reply_to
 
-#: These need a trial, so test_browser.py checks them.
-TRIAL_PAGES = {"web/mailbox.html", "web/mailbox_mail.html"}
+#: By test_browser.py, which has a trial, and by test_host_page.py.
+CHECKED_ELSEWHERE = {"web/mailbox.html", "web/mailbox_mail.html", "host/base.html"}
 
 
 @pytest.fixture
@@ -239,7 +239,7 @@ def test_a_plan_being_chosen_outlasts_another_players_move_and_is_played_when_it
 
 
 def signed_out_pages(user, club):
-    for path in ("/", "/rules", "/nowhere", "/sign-in"):
+    for path in ("/", "/rules", "/nowhere", "/language", "/sign-in"):
         user.page.goto(club.url + path)
         yield path
     user.write("Your email address", "player0@example.org")
@@ -324,7 +324,7 @@ def signed_in_pages(user, club):
     club.play_out(rated)
     club.new_game(*AWKWARD_PLAYERS[:2], turn_time="2d")
     waiting = club.new_game(BO, AWKWARD_PLAYERS[0], turn_time="1h", name="Lunch break")
-    for path in ("/", "/results", "/records", "/settings"):
+    for path in ("/", "/results", "/records", "/leaderboard", "/settings", "/settings/tokens", "/settings/channels"):
         user.page.goto(club.url + path)
         yield f"{path}, signed in"
     user.page.goto(f"{club.url}/games/{waiting}")
@@ -341,9 +341,29 @@ def signed_in_pages(user, club):
     yield "taking a seat back"
 
 
+def league_pages(user, club):
+    page = user.page
+    page.goto(f"{club.url}/leagues/new")
+    yield "a new league"
+    user.write("League name", "M" * 40)
+    user.write("Invite by email", f"{BO}, {CY}")
+    page.get_by_label("People can also join by a link").check()
+    user.go("Set up the league")
+    yield "a league"
+    join_link = page.get_by_label("Share this link").input_value()
+    page.get_by_text("Change Cy").click()
+    user.go("Withdraw Cy")
+    yield "a question before something final"
+    club.run_jobs()
+    page.context.clear_cookies()
+    for name, link in (("a league's link", join_link), ("a league's invitation", newest_link(club, "invite", BO))):
+        page.goto(link)
+        yield name
+
+
 def every_page(user, club):
     """Leaves the browser at each page in turn, and names it."""
-    for tour in (signed_out_pages, game_pages, organiser_pages, signed_in_pages):
+    for tour in (signed_out_pages, game_pages, organiser_pages, signed_in_pages, league_pages):
         yield from tour(user, club)
 
 
@@ -354,4 +374,8 @@ def test_every_page_is_accessible_and_fits_the_screen_with_any_names(open_page, 
 
     assert found == []
     sources = {name: templates.loader.get_source(templates, name)[0] for name in templates.list_templates()}
-    assert {name for name, source in sources.items() if 'extends "web/base.html"' in source} - rendered == TRIAL_PAGES
+    # A template that others extend is never rendered by itself.
+    rendered.add("web/league_base.html")
+    assert {
+        name for name, source in sources.items() if 'extends "web/base.html"' in source
+    } - rendered == CHECKED_ELSEWHERE

@@ -124,7 +124,7 @@ def test_a_game_is_ended_by_agreement(club):
     question = answer_to(club, club.turn_mail(game := club.new_game()), "end game")
     offer = say(club, question, "yes")[BO, "notice"]
 
-    say(club, answer_to(club, offer, "yes"), "yes")
+    assert set(say(club, offer, "yes")) == {(ADA, "game-over"), (BO, "game-over")}
 
     assert (club.table(game).status, club.record(game)["result"]) == ("over", None)
 

@@ -38,7 +38,7 @@ def test_a_turn_mail_waits_while_the_board_is_in_view_and_the_clock_with_it(any_
     club = any_club
     game, bo = club.new_game(turn_time="1h"), club.signed_in(BO)
     page = bo.open(f"/games/{game}")
-    token = page.tree.css_first("form[data-watching] input").attributes["value"]
+    token = page.tree.css_first("form[data-watching] [name=csrf_token]").attributes["value"]
     assert bo.post(f"/games/{game}/watching", csrf_token=token).status == 204
 
     club.play(game)
