@@ -27,7 +27,7 @@ class _Html(Language):
 
 def translated(base: Environment, language: Language) -> Environment:
     """A copy of `base` that shows every translatable value in `language`, and has gettext and `{% trans %}`."""
-    html = _Html(language.locale, language.translations)
+    html = _Html(language.locale, language.translations, language.and_patterns, language.or_patterns)
 
     @pass_eval_context
     def show(context: EvalContext, value: object) -> object:

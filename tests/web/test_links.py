@@ -157,7 +157,7 @@ def test_an_old_link_shows_the_public_board_and_mails_a_fresh_link_to_the_owner_
     assert "as a spectator" in page.text
 
     assert "on its way" in club.press(page, "link").text
-    assert "in the last ten minutes" in club.press(page, "link").text
+    assert "in the last ten minutes" in club.press(old, "link").text
     club.run_jobs()
 
     assert "Bo is next" in club.open(club.inbox.one("board", to=ADA).board).text

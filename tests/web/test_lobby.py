@@ -105,7 +105,7 @@ def test_after_a_decline_the_organiser_can_seat_a_bot_or_start_without_the_other
 
     ada.press(page.url, "Add the bot")
     ada.press(page.url, "Move up Di")
-    ada.press(page.url, "Start without")
+    ada.press(ada.press(page.url, "Start without"), "Start")
 
     assert club.record(game_of(page))["names"] == ["Ada", "Medium Bot", "Di"]
     assert "no longer open" in club.press(late, "Accept").text
@@ -120,7 +120,7 @@ def test_only_the_organiser_changes_the_seats_and_cancelling_tells_those_who_acc
     for change in ("address", "bot", "unknown"):
         assert bo.post(f"{lobby}/seats", change=change, seat="1", csrf_token=token).status == 403
 
-    ada.press(lobby, "Cancel the game")
+    ada.press(ada.press(lobby, "Cancel the game"), "Cancel")
     club.run_jobs()
 
     assert "cancelled" in club.inbox.one("lobby", to=BO).text
@@ -270,7 +270,7 @@ def test_an_invitation_to_ones_new_address_moves_to_ones_account(any_club):
 def test_an_invitee_who_never_answered_is_forgotten(any_club):
     club = any_club
     ada = club.signed_in(ADA)
-    ada.press(organise(club, ada, people=CY), "Cancel the game")
+    ada.press(organise(club, ada, people=CY), "Cancel the game", sure="yes")
 
     club.wait(days=8)
 

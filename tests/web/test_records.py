@@ -97,8 +97,8 @@ def test_an_upload_is_removed_by_its_owner_alone_and_with_their_account(any_club
     older, newer = id_at(upload(ada, written())), id_at(upload(ada, written()))
     reviews.request_review(newer, "", club.now)
 
-    assert bo.press("/records", "Remove", game=newer).status == 403
-    ada.press("/records", "Remove")
+    assert bo.press("/records", "Remove", game=newer, sure="yes").status == 403
+    ada.press(ada.press("/records", "Remove"), "Remove")
     assert [club.open(f"/games/{game}").status for game in (older, newer)] == [200, 404]
     assert personal_data.export_data(club.player(ADA), club.now)["uploads"] == [written()]
     personal_data.erase(club.player(ADA), club.now)

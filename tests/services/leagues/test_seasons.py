@@ -309,6 +309,6 @@ def test_an_organiser_need_not_play_in_a_single_game(make_club):
         say(club, club.inbox.one("invite", to=address), "yes")
     news = say(club, club.inbox.one("invite", to=CY), "no")[OLGA, "lobby"]
 
-    olga.press(news.links[0], "Start without")
+    olga.press(news.links[0], "Start without", sure="yes")
 
     assert (len(club.table(news.game).seats), "Opal" in olga.open("/").text) == (2, True)
