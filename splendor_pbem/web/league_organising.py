@@ -3,7 +3,7 @@
 from flask import Blueprint, request, url_for
 from flask.typing import ResponseReturnValue
 
-from splendor_pbem.i18n import Text, _
+from splendor_pbem.i18n import Text, _, pgettext
 from splendor_pbem.services.core import league_setup, limits
 from splendor_pbem.services.core.league_setup import LeagueSetup, read_members
 from splendor_pbem.services.core.setup import Entrant, read_entrant, read_turn_time
@@ -93,7 +93,7 @@ def change_member(league_id: str) -> ResponseReturnValue:
         flash_success(_INVITED)
     else:
         consequence = _("They resign their running games in this league, and lose those that are still to come.")
-        confirm_first(_("Withdraw this member?"), consequence, _("Withdraw"), back)
+        confirm_first(_("Withdraw this member?"), consequence, pgettext("a member", "Withdraw"), back)
         organising.remove(who, league_id, member_id, now())
     return go_to("leagues.members", league_id=league_id)
 

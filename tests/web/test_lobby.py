@@ -238,7 +238,7 @@ def test_somebody_who_joined_can_be_unseated_and_their_link_then_fails(club):
     link = page.tree.css_first("#join").attributes["value"]
     bo.press(link, "Take a seat", name="Bo")
 
-    after = ada.press(page.url, "Share the seat")
+    after = ada.press(page.url, "Share the seat", sure="yes")
 
     assert bo.open(link).status == 404
     assert bo.open(after.tree.css_first("#join").attributes["value"]).status == 200
