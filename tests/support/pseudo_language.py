@@ -31,7 +31,7 @@ _NEVER_TRANSLATED = {
     rf"(?:,? (?:(?:pay|return){_GEMS}|noble (?:n\d|#\d+)))*",
     "the move that is one word": r"pass$",
     "the bots' levels as commands take them": r"easy, medium, hard \S+ master",
-    "slots": r"[123][A-D]|R[123]|N[1-5]",
+    "slots": r"(?i:[123][A-D]|R[123]|N[1-5])",
     "the languages' own names": "|".join(languages.names().values()),
     "the level on a card's back": r"^ *I{1,3} *$",
     "time zones": r"UTC|[A-Z][a-z]+(?:/[A-Z][A-Za-z_-]+)+",

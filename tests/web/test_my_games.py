@@ -116,7 +116,7 @@ def test_results_count_wins_head_to_head_and_rate_only_fresh_deals(any_club):
 
     ada, theirs = results.results_of(club.player(ADA)), results.results_of(club.player(BO))
 
-    assert (ada.won, ada.played, ada.rivalries) == (3, 3, (results.Rivalry("Bo", 3, 0, 0),))
+    assert (ada.won, ada.played, ada.rivalries) == (3, 3, (results.Rivalry("Bo", 3, 0, 0, None),))
     assert theirs.ratings[2] < theirs.ratings[1] < 1500 == ada.ratings[0] < ada.ratings[1] < ada.ratings[2]
     assert len(ada.ratings) == 3
     assert f"Your rating is {theirs.ratings[-1]}" in bo.open("/results").text

@@ -53,7 +53,7 @@ def test_games_that_differ_only_in_hidden_cards_look_the_same(club):
         mail = club.turn_mail(game)
         links = (mail.board, mail.actions["reserve-deck-1"], f"/games/{game}", f"/games/{game}/replay?turn=1")
         texts = [own, mail["Subject"], mail.text, mail.html, *(club.open(link).html for link in links)]
-        seen.append([re.sub(rf"{game}|[a-z2-7]{{32}}|csrf_token.*", "", text) for text in texts])
+        seen.append([re.sub(rf"{game}|[a-z2-7]{{32}}|(csrf_token|form_id).*", "", text) for text in texts])
 
     assert seen[0][0] != seen[1][0]
     assert seen[0][1:] == seen[1][1:]
