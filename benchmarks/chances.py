@@ -54,7 +54,7 @@ def fit(samples: list[Sample]) -> tuple[float, ...]:
         stated = ((calibrated(each.judged, each.position, (), powers), each.result) for each in samples)
         return -sum(won * log(chance) for row in stated for chance, won in zip(*row, strict=True))
 
-    return min(product([step / 20 for step in range(4, 31)], repeat=2), key=log_loss)
+    return min(product([step / 10 for step in range(4, 25)], repeat=2), key=log_loss)
 
 
 def reliability(rows: list[tuple[Sample, Chances]]) -> list[tuple[int, float, float]]:
@@ -102,7 +102,8 @@ def main() -> None:
     first = FIRST_GAME_TO_FIT if options.fit else 0
     samples = [each for number in range(first, first + options.games) for each in samples_of(number, options.keep)]
     if options.fit:
-        print(f"POWERS = {fit(samples)}")
+        for sizes in ((2,), (3,), (4,), (2, 3, 4)):
+            print(f"{sizes} players: {fit([each for each in samples if len(each.result) in sizes])}")
         return
     models = {"today": [calibrated(each.judged, each.position) for each in samples]}
     if options.against:
