@@ -16,10 +16,16 @@ def first_cells(section):
 
 
 def test_commands_and_their_options():
-    assert [cell.split()[0] for cell in first_cells("Commands")] == list(COMMANDS)
+    commands = {}
     for name in COMMANDS:
+        command = main.get_command(None, name)
+        parts = getattr(command, "commands", None)
+        commands |= {f"{name} {part}": each for part, each in parts.items()} if parts else {name: command}
+
+    assert sorted(re.match("[a-z]+( [a-z]+)?", cell)[0] for cell in first_cells("Commands")) == sorted(commands)
+    for name, command in commands.items():
         row = re.search(rf"(?m)^\| `{name}\b.*", SECTIONS["Commands"])[0]
-        options = {flag for each in main.get_command(None, name).params for flag in each.opts if flag.startswith("--")}
+        options = {flag for each in command.params for flag in each.opts if flag.startswith("--")}
         assert options == set(re.findall(r"--[a-z-]+", row))
 
 

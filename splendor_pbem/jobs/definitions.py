@@ -9,7 +9,7 @@ from functools import partial
 from typing import NamedTuple, cast
 
 from splendor_pbem import bots
-from splendor_pbem.jobs.judge_process import JudgeFailed, JudgeProcess
+from splendor_pbem.jobs.judge_process import PAUSE_SECONDS, JudgeFailed, JudgeNotStarted, JudgeProcess
 from splendor_pbem.mail.incoming.watcher import MailboxWatcher
 from splendor_pbem.mail.outgoing.sender import MailSender
 from splendor_pbem.notify.sender import send_notices
@@ -115,7 +115,12 @@ class Jobs:
                 reviews.report_progress(game_id, share, self.clock())
 
         with logged_failure(f"The review of game {game_id}"):
-            reviews.save_review(game_id, self.reviewer.ask("review", reviews.game_to_review(game_id), report=report))
+            try:
+                made = self.reviewer.ask("review", reviews.game_to_review(game_id), report=report)
+            except JudgeNotStarted:
+                reviews.postpone(game_id, self.clock() + timedelta(seconds=PAUSE_SECONDS))
+                raise
+            reviews.save_review(game_id, made)
         return True
 
 

@@ -27,6 +27,10 @@ class JudgeFailed(HostError):
     """It crashed, hung or could not start. The next request gets a new process."""
 
 
+class JudgeNotStarted(JudgeFailed):
+    """No start is tried for `PAUSE_SECONDS`."""
+
+
 class JudgeProcess:
     """Starts with the first request, and stops when there has been none for a while."""
 
@@ -69,7 +73,7 @@ class JudgeProcess:
     def _start(self) -> subprocess.Popen[bytes]:
         self._end()
         if time.monotonic() < self._paused_until:
-            raise JudgeFailed("The judge did not start a moment ago, and is not tried again yet.")
+            raise JudgeNotStarted("The judge did not start a moment ago, and is not tried again yet.")
         # It must find the same package as this process did, and it needs no BLAS threads.
         environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"}
         try:
@@ -79,7 +83,7 @@ class JudgeProcess:
             _exchange(self._process, None, START_SECONDS)
         except (OSError, JudgeFailed) as fault:
             self._paused_until = time.monotonic() + PAUSE_SECONDS
-            raise JudgeFailed(f"The judge did not start: {fault}") from None
+            raise JudgeNotStarted(f"The judge did not start: {fault}") from None
         return self._process
 
     def _end(self) -> None:

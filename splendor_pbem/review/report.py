@@ -29,6 +29,8 @@ class GradedMove(Struct, frozen=True):
     better: str | None = None
     #: What the card that the turn showed added to the mover's chance, beside an average card.
     luck: float = 0.0
+    #: False if the stand-in made it, or a bot after the player had left.
+    is_own: bool = True
 
     @property
     def grade(self) -> str:
@@ -65,8 +67,13 @@ class TurningPoint(Struct, frozen=True):
     options: tuple[Option, ...] = ()
 
     @property
+    def shows_secret(self) -> bool:
+        """The mover bought a card that only they knew, so it was no luck to them."""
+        return any(reason.code == "review_secret_shown" for reason in self.luck_reasons)
+
+    @property
     def played_chance(self) -> float:
-        return max(0.0, min(self.after - self.luck, 1.0))
+        return self.after if self.shows_secret else max(0.0, min(self.after - self.luck, 1.0))
 
 
 class Review(Struct, frozen=True):
@@ -78,12 +85,12 @@ class Review(Struct, frozen=True):
     moves: tuple[GradedMove, ...] = ()
 
     def accuracy(self, seat: int) -> float | None:
-        """From 0 to 1. None if the seat has no graded move."""
-        own = [exp(-move.loss / _ACCURACY_SCALE) for move in self.moves if move.seat == seat]
+        """From 0 to 1. None if the seat has no graded move of its own."""
+        own = [exp(-move.loss / _ACCURACY_SCALE) for move in self.moves if move.seat == seat and move.is_own]
         return fmean(own) if own else None
 
     def count(self, seat: int, grade: str) -> int:
-        return sum(move.seat == seat and move.grade == grade for move in self.moves)
+        return sum(move.seat == seat and move.is_own and move.grade == grade for move in self.moves)
 
 
 def review_to_json(game: Replay, made: Review) -> Json:

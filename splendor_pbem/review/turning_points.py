@@ -27,11 +27,12 @@ def review(game: Replay, report: Callable[[float], None] = lambda share: None) -
     """The game is trusted as recorded, whatever today's rules say. `report` is told the share that is done."""
     record, turns = game.record, []
     by_turn = [_stated_chances(game, 0, _left_after(record, 0))]
-    for done, (_, move, _) in enumerate(record.turns):
+    for done, (_, move, by) in enumerate(record.turns):
         report(_FIRST_LOOKS_SHARE_OF_TIME * done / len(record.turns))
         left, left_later = _left_after(record, done), _left_after(record, done + 1)
         after = _stated_chances(game, done + 1, left)
         turn = JudgedTurn(game.positions[done], move, game.positions[done + 1], left, by_turn[-1], after)
+        turn = turn._replace(is_by_stand_in=by == "stand-in")
         turns.append(judged(turn, work_at(turn.position.round, record.deal.players)))
         by_turn.append(after if left_later == left else _stated_chances(game, done + 1, left_later))
     if game.result:
@@ -84,7 +85,7 @@ def _cause(turn: JudgedTurn) -> str:
     """Whichever explains most, for the seat whose chance moved furthest."""
     seat = max(range(len(turn.changes)), key=lambda each: abs(turn.changes[each]))
     luck = turn.luck[seat] if turn.luck else 0.0
-    if abs(luck) > (turn.loss if turn.is_mistake else abs(turn.changes[seat] - luck) / 2):
+    if abs(luck) > (turn.loss if turn.is_mistake else abs(turn.changes[seat] - luck)):
         return "luck"
     return "mistake" if turn.is_mistake else "strong-move"
 
@@ -93,15 +94,16 @@ def _turning_point(turn: JudgedTurn) -> TurningPoint:
     seat, view, cause = turn.seat, turn.view, _cause(turn)
     better = turn.better if turn.is_mistake else None
     luck, better_chance = turn.graded().luck, None
+    is_lucky = cause == "luck" or abs(luck) >= _LEAST_SWING
     if better:
         end = apply(view, better)
         winners = end.result(turn.left).winners
-        estimate = min(max(0.0, turn.after[seat] - luck) + turn.loss, 0.995)
+        unknown_to_mover = 0.0 if turn.buys_secret and is_lucky else luck
+        estimate = min(max(0.0, turn.after[seat] - unknown_to_mover) + turn.loss, 0.995)
         better_chance = (seat in winners) / len(winners) if end.over else round(estimate, 4)
         reasons = why_better(view, better, turn.played, turn.left)
     else:
         reasons = () if cause == "luck" else why_good(view, turn.played, turn.left)
-    is_lucky = cause == "luck" or abs(luck) >= _LEAST_SWING
     return TurningPoint(
         turn.position.turn,
         seat,

@@ -28,6 +28,7 @@ class JudgedTurn(NamedTuple):
     loss: float = 0.0
     #: For each seat. Empty if the turn showed no card.
     luck: Chances = ()
+    is_by_stand_in: bool = False
 
     @property
     def seat(self) -> int:
@@ -58,7 +59,8 @@ class JudgedTurn(NamedTuple):
 
     def graded(self) -> GradedMove:
         better = write_move(self.better, self.position) if self.better else None
-        return GradedMove(self.seat, self.loss, better, round(self.luck[self.seat], 4) if self.luck else 0.0)
+        luck = round(self.luck[self.seat], 4) if self.luck else 0.0
+        return GradedMove(self.seat, self.loss, better, luck, not (self.is_by_stand_in or self.seat in self.left))
 
 
 def judged(turn: JudgedTurn, work: int) -> JudgedTurn:

@@ -100,6 +100,7 @@ def _chances_chart(made: Review, top: int = 12) -> Chart:
 def _of_turn(step: ReplayStep, made: Review | None) -> dict[str, object]:
     scene, before = step.scene, step.before
     graded = made.moves[step.turn - 1] if made and made.moves and before else None
+    graded = graded if graded and graded.is_own else None
     points = {point.turn: point for point in made.turning_points} if made else {}
     shows_decks = step.is_finished and request.args.get("decks") == "1"
     return {

@@ -202,6 +202,7 @@ def lobby(tour):
     tour.post(anna, f"{page.url}/seats", change="earlier", seat=seats[2])
     tour.post(anna, f"{page.url}/seats", change="bot", seat=seats[2], bot="easy")
     tour.get(guest, tour.link("invite", "/i/", to=BORIS))
+    tour.post(anna, f"{page.url}/seats", change="open", seat=seats[1])
     tour.get(anna, "/new")
 
     tour.inbox.refusing[OTHER] = "550 5.1.1 No such user"
@@ -350,6 +351,7 @@ def requests_by_reply(tour):
     tour.reply(tour.newest("turn", to=CHLOE), "holiday 2 days", "done")
     club.wait(days=1)
     tour.reply(tour.newest("digest"), "take 2 red", "help")
+    tour.reply(tour.newest("digest"), "nudge", "help")
     tour.reply(first, "not daily", "done")
     tour.reply(tour.newest("notice", to=BORIS), "end game", "help")
     tour.reply(tour.newest("help"), "yes", "game-over")
@@ -632,7 +634,7 @@ def test_an_english_word_is_noticed(html, found):
 
 def test_what_is_never_translated_is_allowed():
     html = """<style>p { color: red }</style><a class="brand" href="/rules">Splendor <i>by email</i></a>
-        <p>2B R1 N3 ▲R, ada@example.org https://example.org/m/key 13:00 UTC “buy 9z”</p><p>America/New York</p>
+        <p>2B R1 N3 ▲, ada@example.org https://example.org/m/key 13:00 UTC “buy 9z”</p><p>America/New York</p>
         <p>take white blue red return 2 green</p><p>buy 2b pay 1 gold noble n1</p><p translate="no">say</p>"""
 
     assert untranslated(visible_text(html), typed=["buy 9z"]) == []

@@ -7,7 +7,7 @@ from splendor_pbem.board.lessons import reasons_in_words
 from splendor_pbem.bots import choose
 from splendor_pbem.i18n import sentences
 from splendor_pbem.review.reasons import why_better, why_good, why_lucky
-from splendor_pbem.review.report import GradedMove, Review, grade_of
+from splendor_pbem.review.report import GRADES, GradedMove, Review, grade_of
 from splendor_pbem.review.turning_points import review
 from splendor_pbem.rules import (
     CARDS,
@@ -180,6 +180,14 @@ def test_the_advice_does_not_depend_on_cards_that_nobody_has_seen():
     assert review_of(record._replace(deal=record.deal._replace(decks=decks))) == review_of(record)
 
 
+def test_the_stand_ins_moves_do_not_count_for_the_players_accuracy():
+    first, second = (record := a_random_game(2, 1)[0]).turns[:2]
+
+    made = review_of(record._replace(turns=(first._replace(by="stand-in"), second), unscored=True))
+
+    assert [made.accuracy(seat) is None for seat in range(2)] == [True, False]
+
+
 def test_a_game_without_turns_has_only_the_deal():
     assert review_of(Record("", a_deal(), left=(Departure(0, 0, "resigned"),))) == Review(((0, 1),), ())
 
@@ -194,6 +202,7 @@ def test_a_seat_that_leaves_has_no_chance_from_then_on_and_is_not_blamed():
 
     assert [bool(each[1]) for each in made.chances] == [True] * 4 + [False] * 9
     assert [move.loss for move in made.moves[4::3]] == [0] * 3
+    assert sum(made.count(1, grade) for grade in GRADES) == 1
 
 
 def test_a_resignation_ends_the_curve_with_the_other_seat_winning():

@@ -123,7 +123,7 @@ def test_a_confirmed_new_address_keeps_the_seat_and_ends_the_old_links(any_club)
     ada.press("/settings", "confirmation", address=CY)
     club.run_jobs()
     link = club.inbox.one("confirm-address", to=CY).links[0]
-    assert "/sign-in" in club.open(link).url
+    assert club.press(link, old_address=BO).status == 400
     assert club.open(old).status == 200
 
     ada.press(link)

@@ -42,7 +42,7 @@ def alert_admins(addresses: list[str], now: datetime) -> None:
 
 def _troubles(session: Session, now: datetime) -> list[CodedMessage]:
     failing = backoffs.find(session, backoffs.SERVER, "inbox", "backup")
-    found = [coded(f"trouble_{name}", cause=masked(each.error or "")) for name, each in sorted(failing.items())]
+    found = [coded(f"failing_{name}", cause=masked(each.error or "")) for name, each in sorted(failing.items())]
     if backoffs.SERVER not in failing and (stuck := session.scalar(select(func.count()).where(outbox.is_stuck(now)))):
         found.append(coded("trouble_stuck_mail", num=stuck))
     skipped = select(Backoff.name).where(Backoff.name.startswith(backoffs.SKIPPED), Backoff.until > now - _LATE)

@@ -76,6 +76,10 @@ def report_progress(game_id: int, share: float, now: datetime) -> None:
     _update(game_id, progress=share, due_at=now + LEASE)
 
 
+def postpone(game_id: int, until: datetime) -> None:
+    _update(game_id, due_at=until)
+
+
 def save_review(game_id: int, review: Review) -> None:
     _update(game_id, progress=1, due_at=None, result=msgspec.json.encode(review).decode())
 

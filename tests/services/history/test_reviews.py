@@ -2,6 +2,7 @@ from datetime import timedelta
 
 import pytest
 
+from splendor_pbem.jobs.judge_process import JudgeProcess
 from splendor_pbem.refusals import Forbidden, Refusal
 from splendor_pbem.rules import record_to_json
 from splendor_pbem.services.history import records, reviews
@@ -85,9 +86,29 @@ def test_a_running_game_between_people_cannot_be_uploaded_with_an_invented_end(a
     def upload(copied):
         record = club.record(copied) | {"ended": "unscored"}
         record["decks"] = {level: deck[3::-1] + deck[:3:-1] for level, deck in record["decks"].items()}
+        deck = record["decks"]["3"]
+        deck[0], deck[4] = deck[4], deck[0]
         return records.upload(club.player(BO), [records.referee(record, 1)], club.now)
 
     with pytest.raises(Refusal, match="still being played"):
         upload(game)
     assert upload(with_bot)
     assert upload(resigned(club, game))
+
+    paused = club.new_game(seed=3, turn_time="1h")
+    while club.table(paused).status != "paused":
+        club.wait(hours=4)
+    with pytest.raises(Refusal, match="still being played"):
+        upload(paused)
+
+
+def test_a_review_waits_for_a_judge_that_could_not_start(club):
+    game = a_short_game(club)
+    reviews.request_review(game, "", club.now)
+    club.jobs.reviewer = JudgeProcess(0, 1, ["false"])
+
+    for _ in range(8):
+        club.jobs.review_game()
+        club.now += timedelta(minutes=1)
+
+    assert not reviews.review_status(game).failed

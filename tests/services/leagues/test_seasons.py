@@ -217,7 +217,7 @@ def test_one_missed_turn_costs_nothing_when_the_rival_resigns(club):
 
 
 def test_a_replacement_is_not_named_before_accepting_and_the_organiser_hears_of_a_no(club):
-    league = start(club, ADA, BO, rounds=2, at_once=1)
+    league = start(club, ADA, BO, CY, DI, at_once=1)
     confirmed(club.signed_in(OLGA), f"/leagues/{league}/members", "Replace", address=EVE)
     club.run_jobs()
     pages = [club.open(f"/leagues/{league}{path}").text for path in ("", "/rounds/1")]
@@ -227,7 +227,7 @@ def test_a_replacement_is_not_named_before_accepting_and_the_organiser_hears_of_
     club.run_jobs()
 
     assert any("won’t be playing" in mail.text for mail in club.inbox.find("league", to=OLGA))
-    assert status(league) == "over"
+    assert status(league) == "running"
 
 
 def test_too_few_acceptances_are_told_once_and_a_cancelled_season_can_be_set_up_again(club):
