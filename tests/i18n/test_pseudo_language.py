@@ -202,7 +202,6 @@ def lobby(tour):
     tour.post(anna, f"{page.url}/seats", change="earlier", seat=seats[2])
     tour.post(anna, f"{page.url}/seats", change="bot", seat=seats[2], bot="easy")
     tour.get(guest, tour.link("invite", "/i/", to=BORIS))
-    tour.post(anna, f"{page.url}/seats", change="open", seat=seats[1])
     tour.get(anna, "/new")
 
     tour.inbox.refusing[OTHER] = "550 5.1.1 No such user"
@@ -217,6 +216,11 @@ def lobby(tour):
     tour.post(anna, f"{page.url}/seats", change="cancel")
     tour.get(guest, tour.link("invite", "/i/", to=BORIS))
     tour.post(anna, "/practice", level="easy")
+
+    page = tour.post(anna, "/new", **usual, open_seats="2")
+    seats = list(dict.fromkeys(field.attributes["value"] for field in page.tree.css('input[name="seat"]')))
+    tour.post(dora, re.search(r"/join/[\w-]+", page.html)[0], name=NAMES[DORA])
+    tour.post(anna, f"{page.url}/seats", change="open", seat=seats[1])
 
 
 def table_actions(tour):
