@@ -30,6 +30,7 @@ def test_a_season_with_one_withdrawal(make_club, browser):
         page.get_by_label("League name").fill("Winter Cup")
         page.get_by_label("Invite by email").fill(PASTED)
         page.get_by_label("I play too").uncheck()
+        page.get_by_label("Rounds open at a time").fill("1")
         look("form")
         press("Set up the league")
         home = page.url

@@ -88,10 +88,10 @@ class KeyboardUser(TouchUser):
     """A user who has only a keyboard."""
 
     def reach(self, control):
-        target = control.element_handle()
         compare = "to => to === document.activeElement ? 0 : to.compareDocumentPosition(document.activeElement)"
         for _ in range(100):
-            if not (position := target.evaluate(compare)):
+            # It is found anew each time, since a live board may be redrawn meanwhile.
+            if not (position := control.evaluate(compare)):
                 return
             is_behind = position & 4  # Node.DOCUMENT_POSITION_FOLLOWING
             self.page.keyboard.press("Shift+Tab" if is_behind else "Tab")
