@@ -130,15 +130,20 @@ def describe_machine() -> str:
     return f"{os.cpu_count()} cores, load average {os.getloadavg()[0]:.1f}"
 
 
-def _cpu_of_process_tree(root: int) -> float:
-    children, ticks = defaultdict(list), {}
+def process_tree(root: int) -> dict[int, list[str]]:
+    """That process and its descendants, each with the fields of its `stat` file that follow its name."""
+    children, stats = defaultdict(list), {}
     for path in Path("/proc").glob("[0-9]*/stat"):
         with suppress(OSError):
             fields, pid = path.read_text().rpartition(")")[2].split(), int(path.parent.name)
             children[int(fields[1])].append(pid)
-            # Its own user and system time, and those of its children that have ended.
-            ticks[pid] = sum(map(int, fields[11:15]))
+            stats[pid] = fields
     tree = [root]
     for pid in tree:
         tree += children[pid]
-    return sum(ticks[pid] for pid in tree) / os.sysconf("SC_CLK_TCK")
+    return {pid: stats[pid] for pid in tree}
+
+
+def _cpu_of_process_tree(root: int) -> float:
+    # Each one's own user and system time, and those of its children that have ended.
+    return sum(sum(map(int, fields[11:15])) for fields in process_tree(root).values()) / os.sysconf("SC_CLK_TCK")

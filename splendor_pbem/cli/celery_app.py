@@ -5,7 +5,7 @@ from functools import cache
 from celery import Celery, signals
 
 from splendor_pbem.cli.logs import start_logging
-from splendor_pbem.cli.startup import bare_app
+from splendor_pbem.cli.startup import WORKER_CONNECTIONS, bare_app, tune_interpreter
 from splendor_pbem.jobs.broker import JobSignal, make_celery
 from splendor_pbem.jobs.definitions import Job, Jobs
 from splendor_pbem.jobs.tasks import add_tasks
@@ -20,7 +20,7 @@ def worker_app(settings: Settings) -> Celery:
         raise HostError(
             "REDIS_URL is required for a worker. Without Redis, `splendor-pbem serve` runs the jobs itself."
         )
-    app, celery = bare_app(settings), make_celery(settings)
+    app, celery = bare_app(settings, WORKER_CONNECTIONS), make_celery(settings)
     wake = JobSignal(celery).wake
     attach_job_signal(app, wake)
     # A worker may start before the database is migrated. Only a check that passes is cached.
@@ -41,4 +41,5 @@ def worker_app(settings: Settings) -> Celery:
     add_tasks(celery, app, jobs, settings.sweep_interval, wake)
     signals.worker_process_init.connect(drop_inherited_connections, weak=False)
     signals.setup_logging.connect(lambda **_: start_logging(), weak=False)
+    signals.worker_ready.connect(lambda **_: tune_interpreter(), weak=False)
     return celery

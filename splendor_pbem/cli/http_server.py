@@ -33,6 +33,15 @@ class _Channel(HTTPChannel):
         self.waiting_since = min(time.monotonic(), self.waiting_since + len(data) / _FAIR_RATE)
         return super().received(data)
 
+    def writable(self) -> bool:
+        # While a thread is sending its answer, waitress's loop would spin and keep the interpreter from that thread.
+        if not self.outbuf_lock.acquire(blocking=False):
+            return False
+        try:
+            return super().writable()
+        finally:
+            self.outbuf_lock.release()
+
     def service(self) -> None:
         # A client that sends many requests at once and reads no answer would hold a thread for ever.
         with self.requests_lock:  # type: ignore[attr-defined]

@@ -9,7 +9,7 @@ from flask import Flask
 
 from splendor_pbem.cli.http_server import HttpServer
 from splendor_pbem.cli.logs import start_logging
-from splendor_pbem.cli.startup import bare_app, redis_job_signal
+from splendor_pbem.cli.startup import bare_app, redis_job_signal, tune_interpreter
 from splendor_pbem.jobs.definitions import Jobs
 from splendor_pbem.jobs.embedded import ThreadRunner
 from splendor_pbem.refusals import HostError
@@ -40,8 +40,7 @@ def start_jobs(app: Flask, settings: Settings) -> Callable[[], None]:
         app, jobs.of_site if settings.redis_url else jobs.of_site | jobs.of_worker, settings.sweep_interval
     )
     attach_job_signal(app, redis_job_signal(settings).wake if settings.redis_url else runner.wake)
-    # A bot thinks on a thread. At the usual 5 ms, a request would wait that long after each query.
-    sys.setswitchinterval(0.0005)
+    tune_interpreter()
     runner.start()
     return runner.stop
 

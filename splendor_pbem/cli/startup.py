@@ -1,5 +1,6 @@
 """What every entry point that touches the database starts with."""
 
+import gc
 import os
 import sys
 from collections.abc import Iterator
@@ -16,6 +17,9 @@ from splendor_pbem.store.database import attach_database, attach_job_signal
 
 if TYPE_CHECKING:
     from splendor_pbem.jobs.broker import JobSignal
+
+#: The most connections to PostgreSQL that a Celery worker holds.
+WORKER_CONNECTIONS = 8
 
 
 def bare_app(settings: Settings, connections: int | None = None) -> Flask:
@@ -34,6 +38,15 @@ def web_connections(settings: Settings) -> int:
     if not given.isdecimal() or not int(given):
         raise HostError("WEB_DATABASE_CONNECTIONS: it must be a whole number, 1 or more.")
     return int(given)
+
+
+def tune_interpreter() -> None:
+    """For a process that runs for long, once it has loaded."""
+    # A bot thinks on a thread. At the usual 5 ms, a request would wait that long after each query.
+    sys.setswitchinterval(0.0005)
+    # What is loaded by now stays, so no collection need look at it. At the usual 700, each request would cause some.
+    gc.freeze()
+    gc.set_threshold(5000)
 
 
 @contextmanager

@@ -1,6 +1,6 @@
 """Translation in templates. Each language has an environment of its own, so macros need not know it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache, partial
 
 from babel.numbers import format_decimal
@@ -10,13 +10,18 @@ from markupsafe import Markup, escape
 
 from splendor_pbem import i18n
 from splendor_pbem.i18n import Language
+from splendor_pbem.i18n.jinja_compiler import GETTEXT_FUNCTIONS, compile_for
+
+_NUMBERS = frozenset([int])
 
 
 class _Html(Language):
     """A message is trusted as markup. Its values are escaped, unless they are markup too."""
 
     def show(self, value: object) -> Markup:
-        return escape(super().show(value) if hasattr(type(value), "in_language") else value)
+        if translate := getattr(type(value), "in_language", None):
+            value = translate(value, self)
+        return value if type(value) is Markup else escape(value)
 
     def fill(self, pattern: str, values: Mapping[str, object]) -> Markup:
         return Markup(super().fill(pattern, values))
@@ -35,9 +40,7 @@ def translated(base: Environment, language: Language) -> Environment:
             return (html if context.autoescape else language).show(value)
         return value
 
-    def gettext_function(make_message: object) -> object:
-        assert callable(make_message)
-
+    def gettext_function(make_message: Callable[..., i18n.Message]) -> object:
         # A board repeats the same few labels hundreds of times.
         @lru_cache(maxsize=4096, typed=True)
         def show_plain(is_html: bool, /, *texts: object, **values: object) -> object:
@@ -45,19 +48,19 @@ def translated(base: Environment, language: Language) -> Environment:
 
         @pass_eval_context
         def call(context: EvalContext, /, *texts: object, **values: object) -> object:
-            if all(type(value) is int for value in values.values()):
+            if _NUMBERS.issuperset(map(type, values.values())):
                 return show_plain(context.autoescape, *texts, **values)
             return show(context, make_message(*texts, **values))
 
         return call
 
-    environment = base.overlay(extensions=["jinja2.ext.i18n"], finalize=show)
+    environment = base.overlay(extensions=["jinja2.ext.i18n"])
+    compile_for(environment, language, html)
     environment.newstyle_gettext = True  # type: ignore[attr-defined]
     environment.policies = base.policies | {"ext.i18n.trimmed": True}
-    functions = {"_": i18n._, "gettext": i18n._, "ngettext": i18n.ngettext, "pgettext": i18n.pgettext}
     environment.globals = {
         **base.globals,
-        **{name: gettext_function(function) for name, function in functions.items()},
+        **{name: gettext_function(function) for name, function in GETTEXT_FUNCTIONS.items()},
         "language": language,
     }
     environment.filters = base.filters | {

@@ -27,7 +27,8 @@ def make_celery(settings: Settings) -> Celery:
         broker_connection_retry_on_startup=True,
         broker_transport_options={"max_retries": 0, "socket_timeout": 5, "socket_connect_timeout": 5},
         worker_enable_remote_control=False,
-        worker_prefetch_multiplier=1,
+        # No limit, since a pool of threads that has reached one takes no signal for up to a second.
+        worker_prefetch_multiplier=0,
         beat_scheduler="celery.beat:Scheduler",
     )
     if (url := settings.redis_url or "").startswith("rediss:") and "ssl_cert_reqs" not in url:

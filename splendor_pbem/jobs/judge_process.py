@@ -1,6 +1,6 @@
 """The judge in a process of its own, so that the server stays small and a crash or a hang costs only one answer.
 
-It is a plain subprocess, since Celery's workers are daemons, which `multiprocessing` allows no children.
+It is a plain subprocess, since the processes of a Celery pool are daemons, which `multiprocessing` allows no children.
 """
 
 import os

@@ -5,7 +5,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 from celery import Celery, signals
 from flask import Flask
@@ -19,26 +19,29 @@ _TASK_SECONDS = 10
 _HANG_UP_SECONDS = 3
 
 
-class _ProcessSlots:
-    """Limits how many of a worker's processes run one job. These locks end with a process, even a killed one."""
+class _Slots:
+    """Limits how many of a worker's threads run one job, or of its processes if the host chooses such a pool."""
 
     def __init__(self, count: int) -> None:
-        self.count = count
+        self._thread_locks = [threading.Lock() for _ in range(count)]
         self._file = tempfile.TemporaryFile()  # noqa: SIM115 - shared with every process that the worker forks
 
     @contextmanager
     def hold(self) -> Iterator[bool]:
         """Holds a slot, or gives False if all are taken."""
-        for slot in range(self.count):
-            try:
-                fcntl.lockf(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB, 1, slot)
-            except OSError:
-                continue
-            try:
+        for slot, thread_lock in enumerate(self._thread_locks):
+            with ExitStack() as held:
+                if not thread_lock.acquire(blocking=False):
+                    continue
+                held.callback(thread_lock.release)
+                try:
+                    # This lock ends with a process, even a killed one.
+                    fcntl.lockf(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB, 1, slot)
+                except OSError:
+                    continue
+                held.callback(fcntl.lockf, self._file, fcntl.LOCK_UN, 1, slot)
                 yield True
-            finally:
-                fcntl.lockf(self._file, fcntl.LOCK_UN, 1, slot)
-            return
+                return
         yield False
 
 
@@ -51,7 +54,9 @@ def add_tasks(
     celery.conf.update(
         task_queues=[Queue(name, routing_key=name) for name in jobs],
         task_default_queue="sweep",
-        # One process more than the jobs need is always free to take the next signal.
+        # Jobs mostly wait, and a process for each would take several times the memory.
+        worker_pool="threads",
+        # One thread more than the jobs need is always free to take the next signal.
         worker_concurrency=sum(job.concurrency for job in jobs.values()) + 1,
         beat_schedule={
             name: {"task": name, "schedule": sweep_seconds, "options": {"queue": name, "expires": SIGNAL_SECONDS}}
@@ -61,7 +66,7 @@ def add_tasks(
 
 
 def _task(app: Flask, name: str, job: Job, wake: Callable[[str], None]) -> Callable[[], None]:
-    slots = _ProcessSlots(job.concurrency)
+    slots = _Slots(job.concurrency)
 
     def run() -> None:
         end = time.monotonic() + _TASK_SECONDS
@@ -75,7 +80,7 @@ def _task(app: Flask, name: str, job: Job, wake: Callable[[str], None]) -> Calla
 
 def _connected_task(app: Flask, name: str, job: Job, sweep_seconds: float) -> Callable[[], None]:
     """The next task may go to any process. So a task only starts a thread, which stays if it gets the connection."""
-    stopping = threading.Event()
+    stopping, starting = threading.Event(), threading.Lock()
     thread: threading.Thread | None = None
 
     def serve() -> None:
@@ -84,16 +89,17 @@ def _connected_task(app: Flask, name: str, job: Job, sweep_seconds: float) -> Ca
 
     def run() -> None:
         nonlocal thread
-        if not (thread and thread.is_alive()):
-            thread = threading.Thread(target=serve, name=name, daemon=True)
-            thread.start()
+        with starting:
+            if not (thread and thread.is_alive()):
+                thread = threading.Thread(target=serve, name=name, daemon=True)
+                thread.start()
 
     def stop(**_: object) -> None:
         stopping.set()
         if thread:
             thread.join(_HANG_UP_SECONDS)
 
-    # The second is for a pool that has no processes of its own.
+    # The first is for a pool of processes.
     for signal in (signals.worker_process_shutdown, signals.worker_shutdown):
         signal.connect(stop, weak=False)
     return run

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from enum import IntEnum
+from functools import lru_cache
 from operator import sub
 from typing import NamedTuple
 
@@ -98,11 +99,16 @@ class Gems(NamedTuple):
         return self.in_language(ENGLISH)
 
     def in_language(self, language: Language) -> str:
-        amounts = all_of(coded(f"amount_{colour}", num=count) for colour, count in self.items())
-        return language.show(amounts if self else coded("no_gems"))
+        return _in_words(self, language)
 
     def __repr__(self) -> str:
         return f"Gems({', '.join(f'{colour}={count}' for colour, count in self.items())})"
+
+
+@lru_cache(maxsize=1024)
+def _in_words(gems: Gems, language: Language) -> str:
+    amounts = all_of(coded(f"amount_{colour}", num=count) for colour, count in gems.items())
+    return language.show(amounts if gems else coded("no_gems"))
 
 
 NO_GEMS = Gems()

@@ -13,11 +13,17 @@ SERVER = "server"
 SKIPPED = "skipped:"
 # Built once, since they run for every mail.
 _NAMED = select(Backoff).where(Backoff.name.in_(bindparam("names"))).execution_options(populate_existing=True)
+_ANY = select(select(Backoff.name).exists())
 _SERVER_WAIT = select(Backoff.until).filter_by(name=SERVER).with_for_update()
 
 
 def find(session: Session, *names: str) -> dict[str, Backoff]:
     return {each.name: each for each in session.scalars(_NAMED, {"names": names})}
+
+
+def any_exist(session: Session) -> bool:
+    """Usually none does, which spares each mail two other queries."""
+    return bool(session.connection().scalar(_ANY))
 
 
 def server_wait(session: Session) -> datetime | None:

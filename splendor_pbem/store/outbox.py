@@ -3,9 +3,10 @@
 import secrets
 from collections.abc import Collection, Sequence
 from datetime import datetime, timedelta
+from functools import cache
 
-from sqlalchemy import ColumnElement, bindparam, func, select, update
-from sqlalchemy.orm import Session
+from sqlalchemy import ColumnElement, Executable, bindparam, func, select, update
+from sqlalchemy.orm import Session, aliased
 
 from splendor_pbem.store.backoffs import SERVER
 from splendor_pbem.store.database import is_sqlite, upsert, wake_after_commit
@@ -20,9 +21,13 @@ _LATE = timedelta(minutes=1)
 _YOUNG = timedelta(minutes=10)
 _LONGEST_PAUSE, _LONGEST_PAUSE_WHEN_REFUSED = timedelta(minutes=15), timedelta(hours=2)
 
+
+def _is_leased(row: type[OutboxRow]) -> ColumnElement[bool]:
+    return (row.attempts > 0) & (row.due_at > bindparam("now")) & row.error.is_(None)
+
+
 # These run for every mail, and building a query takes longer than running it.
 _IS_URGENT = OutboxRow.priority < bindparam("digest_priority")
-_IS_LEASED = (OutboxRow.attempts > 0) & (OutboxRow.due_at > bindparam("now")) & OutboxRow.error.is_(None)
 # With all the priorities named, the index is entered once for each, and mail held for later is never read.
 _DUE = (
     select(OutboxRow.id)
@@ -32,24 +37,41 @@ _DUE = (
     .with_for_update(skip_locked=True)
 )
 _DUE_QUERIES = _DUE, _DUE.where(_IS_URGENT)
+_OTHER = aliased(OutboxRow)
 # A row that is held for quiet hours has a `queued_at` ahead.
-_COUNT_LEASED = select(func.count()).where(
-    OutboxRow.player_id == bindparam("player_id"),
-    OutboxRow.outcome.is_(None),
-    OutboxRow.queued_at <= bindparam("now"),
-    _IS_LEASED,
-    _IS_URGENT,
+_LEASED_COUNT = select(func.count()).where(
+    _OTHER.player_id == OutboxRow.player_id,
+    _OTHER.outcome.is_(None),
+    _OTHER.queued_at <= bindparam("now"),
+    _OTHER.priority < bindparam("digest_priority"),
+    _is_leased(_OTHER),
 )
+_WITH_LEASED_COUNT = select(OutboxRow, _LEASED_COUNT.scalar_subquery()).filter_by(id=bindparam("id"))
+_DIGEST_ROWS = (
+    select(OutboxRow.id)
+    .filter_by(player_id=bindparam("player_id"), priority=bindparam("priority"), outcome=None)
+    .where(OutboxRow.id != bindparam("id"), ~_is_leased(OutboxRow))
+    .order_by(OutboxRow.id)
+    .limit(bindparam("limit"))
+    .with_for_update(skip_locked=True)
+)
+_LOCKED_ROWS = (
+    select(OutboxRow).where(OutboxRow.id.in_(bindparam("ids", expanding=True))).order_by(OutboxRow.id).with_for_update()
+)
+
+
+@cache
+def _add_statement(dialect: str) -> Executable:
+    unique = ["cause", "kind", "player_id"]
+    return upsert(OutboxRow).on_conflict_do_nothing(index_elements=unique).returning(OutboxRow.id)
 
 
 def add(session: Session, due_at: datetime, **columns: object) -> bool:
     """False if the same cause has already queued this kind for this player."""
     row = columns | {"token": secrets.token_hex(12), "owed_since": due_at, "due_at": due_at, "attempts": 0}
     wake_after_commit(session, "mail")
-    insert = (
-        upsert(OutboxRow).on_conflict_do_nothing(index_elements=["cause", "kind", "player_id"]).returning(OutboxRow.id)
-    )
-    return session.connection().execute(insert, row).first() is not None
+    connection = session.connection()
+    return connection.execute(_add_statement(connection.dialect.name), row).first() is not None
 
 
 def least_tried(session: Session, now: datetime, busy: Collection[int]) -> int | None:
@@ -68,24 +90,29 @@ def next_due(
     """
     given = {"now": now, "priorities": priorities, "digest_priority": digest_priority}
     query, urgent_query = (each.where(OutboxRow.player_id.not_in(busy)) if busy else each for each in _DUE_QUERIES)
+    connection = session.connection()
     if not is_sqlite():
-        if urgent := session.scalar(urgent_query, given):
+        if urgent := connection.scalar(urgent_query, given):
             return urgent
-        session.execute(select(func.pg_advisory_xact_lock(_DIGEST_LOCK)))
-    return session.scalar(query, given)
+        connection.execute(select(func.pg_advisory_xact_lock(_DIGEST_LOCK)))
+    return connection.scalar(query, given)
 
 
 def digest_rows(session: Session, row: OutboxRow, now: datetime, limit: int) -> list[int]:
     """The ids of the player's other mails of this priority, due or not, which no sender holds. Locked."""
-    query = select(OutboxRow.id).filter_by(player_id=row.player_id, priority=row.priority, outcome=None)
-    query = query.where(OutboxRow.id != row.id, ~_IS_LEASED).order_by(OutboxRow.id).limit(limit)
-    return list(session.scalars(query.with_for_update(skip_locked=True), {"now": now}))
+    given = {"id": row.id, "player_id": row.player_id, "priority": row.priority, "now": now, "limit": limit}
+    return list(session.connection().scalars(_DIGEST_ROWS, given))
 
 
-def count_leased(session: Session, player_id: int, now: datetime, digest_priority: int) -> int:
-    """How many mails to the player are being sent, apart from a digest."""
-    given = {"player_id": player_id, "now": now, "digest_priority": digest_priority}
-    return session.scalars(_COUNT_LEASED, given).one()
+def with_leased_count(session: Session, row_id: int, now: datetime, digest_priority: int) -> tuple[OutboxRow, int]:
+    """The row, and how many mails to its player are being sent, apart from a digest."""
+    given = {"id": row_id, "now": now, "digest_priority": digest_priority}
+    row, count = session.execute(_WITH_LEASED_COUNT, given).one()
+    return row, count
+
+
+def lock_rows(session: Session, ids: Sequence[int]) -> Sequence[OutboxRow]:
+    return session.scalars(_LOCKED_ROWS, {"ids": ids}).all()
 
 
 def hold(row: OutboxRow, until: datetime) -> None:
@@ -129,7 +156,7 @@ def put_off_broken(session: Session, row_id: int, now: datetime, fault: Exceptio
     """By id, since the row itself may be what can't be read."""
     due_at = next_try(session.scalars(select(OutboxRow.queued_at).filter_by(id=row_id)).one(), now)
     error = shortened(f"It can't be prepared: {fault!r}", 300)
-    session.execute(update(OutboxRow).filter_by(id=row_id).values(due_at=due_at, error=error))
+    session.execute(update(OutboxRow).filter_by(id=row_id, outcome=None).values(due_at=due_at, error=error))
 
 
 def finish(row: OutboxRow, outcome: str, error: str | None = None) -> None:

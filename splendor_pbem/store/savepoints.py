@@ -22,3 +22,15 @@ def isolated(session: Session, work: str, put_off: Callable[[Exception], object]
             if put_off:
                 put_off(fault)
             raise
+
+
+def succeeds(session: Session, work: Callable[[], None]) -> bool:
+    """For the work on many rows at once. If it fails it is undone, and the caller can try each row `isolated`."""
+    try:
+        with database_faults_explained(), session.begin_nested():
+            work()
+    except Unavailable:
+        raise
+    except Exception:
+        return False
+    return True

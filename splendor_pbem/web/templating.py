@@ -1,5 +1,6 @@
 """Rendering pages, and the names and filters that their templates can use."""
 
+from functools import cache
 from typing import Any
 
 from flask import current_app, flash, redirect, render_template, url_for
@@ -45,6 +46,7 @@ def flash_success(message: Text) -> None:
 def add_template_helpers(environment: Environment) -> None:
     environment.trim_blocks = environment.lstrip_blocks = True
     environment.globals.update(
+        static_url=cache(lambda filename: url_for("static", filename=filename)),
         CARDS=CARDS,
         LANGUAGES=languages.names(),
         COLOURS=COLOURS,

@@ -78,7 +78,7 @@ def test_two_web_machines_and_a_worker_fit_in_twenty_connections(tmp_path, inbox
                     pages[-1].result(0.05)
 
         assert {page.result().status for page in pages} == {200}
-        assert 0 < most <= 19
+        assert 0 < most <= 16
 
 
 def test_a_bad_number_of_connections_is_named(tmp_path, inbox):

@@ -69,10 +69,10 @@ def test_a_move_needs_no_redis_and_its_mail_outlives_a_flush_and_a_crash(stack):
     assert stack.inbox.wait("turn", game=game, turn=2, seconds=120).to == CY
 
 
-def test_a_worker_that_holds_a_ring_outlives_a_crash_of_redis(tmp_path, inbox, postgres):
+def test_a_pool_of_processes_that_holds_a_signal_outlives_a_crash_of_redis(tmp_path, inbox, postgres):
     with closing(Stack(tmp_path, inbox, postgres.new_database())) as alone:
         alone.start("redis")
-        alone.start("worker")
+        alone.spawn("worker", [*PROCFILE["worker"].split(), "--pool", "prefork"])
         worker, broker = alone.processes["worker"], redis.Redis("127.0.0.1", alone.redis_port)
 
         def waits_for_more():
@@ -80,11 +80,11 @@ def test_a_worker_that_holds_a_ring_outlives_a_crash_of_redis(tmp_path, inbox, p
             return is_waiting and not broker.llen("mail")
 
         wait_for(waits_for_more, "the worker", 120)
-        # With its children frozen, it can't hand the ring on.
+        # With its children frozen, it can't hand the signal on.
         os.killpg(worker.pid, signal.SIGSTOP)
         worker.send_signal(signal.SIGCONT)
         make_celery(Settings(redis_url=alone.env["REDIS_URL"])).send_task("mail", queue="mail")
-        wait_for(waits_for_more, "the worker to take the ring")
+        wait_for(waits_for_more, "the worker to take the signal")
 
         alone.kill("redis")
         wait_for(lambda: "Connection to broker lost" in alone.log("worker"), "the worker to notice")

@@ -2,9 +2,7 @@
 
 import binascii
 from datetime import datetime
-from email import policy
 from email.header import Header
-from email.message import EmailMessage
 from email.utils import format_datetime, formataddr
 
 import flask_mail
@@ -15,8 +13,7 @@ from splendor_pbem.text import one_line
 
 # Quoted-printable never writes "=_", so no body can hold this.
 _BOUNDARY = "=_splendor"
-# Refolding would turn a long List-Unsubscribe or References into encoded words, and the header classes are slow.
-_POLICY = policy.SMTP.clone(refold_source="none", header_factory=lambda name, value: value)
+_PART_HEAD = f'\n--{_BOUNDARY}\nContent-Type: text/%s; charset="utf-8"\nContent-Transfer-Encoding: quoted-printable\n\n'
 
 
 class OutgoingMail(flask_mail.Message):
@@ -47,26 +44,16 @@ class OutgoingMail(flask_mail.Message):
         }
 
     def as_bytes(self) -> bytes:
-        headers = {name: " ".join(value.split()) for name, value in self.headers.items()}
-        mail = _entity({"Subject": _encoded(self.subject), **headers})
+        """Joined here, since the standard generator takes as long over a board as drawing it does."""
+        # They are not folded, which would turn a long List-Unsubscribe or References into encoded words.
+        lines = [f"{name}: {' '.join(value.split())}" for name, value in self.headers.items()]
+        pieces = ["\n".join([f"Subject: {_encoded(self.subject)}", *lines, ""]).encode("ascii")]
         for subtype, body in (("plain", self.body or ""), ("html", self.alts["html"])):
-            part = _entity(
-                {"Content-Type": f'text/{subtype}; charset="utf-8"', "Content-Transfer-Encoding": "quoted-printable"}
-            )
-            # `set_content` encodes in Python, which is several times slower.
-            part.set_payload(binascii.b2a_qp(body.replace("\r", "").encode()))
-            mail.attach(part)
-        return mail.as_bytes()
+            pieces += (_PART_HEAD % subtype).encode(), binascii.b2a_qp(body.replace("\r", "").encode())
+        return b"".join([*pieces, f"\n--{_BOUNDARY}--\n".encode()]).replace(b"\n", b"\r\n")
 
 
 def _encoded(subject: str) -> str:
     # Text that looks like an encoded word is encoded itself, or a reader would decode it.
     is_plain = subject.isascii() and "=?" not in subject
     return Header(subject, "us-ascii" if is_plain else "utf-8", header_name="Subject").encode()
-
-
-def _entity(headers: dict[str, str]) -> EmailMessage:
-    entity = EmailMessage(_POLICY)
-    for name, value in headers.items():
-        entity.set_raw(name, value)
-    return entity

@@ -12,7 +12,7 @@ from splendor_pbem.services.core.league_members import is_playing
 from splendor_pbem.services.core.league_setup import setup_of
 from splendor_pbem.services.core.seats import find_game
 from splendor_pbem.services.core.setup import Entrant, Setup
-from splendor_pbem.store import log
+from splendor_pbem.store import game_rows
 from splendor_pbem.store.league_models import Fixture, League, LeagueMember
 from splendor_pbem.store.models import Game
 from splendor_pbem.table.commands import SILENCE_BEFORE_CLOCK, EndByHost, ImposeClockByLeague, Resign
@@ -59,9 +59,9 @@ def follow_games(session: Session, tables: list[tuple[Fixture, list[LeagueMember
     games = [(find_game(session, fixture.game_id or ""), fixture, members) for fixture, members in tables]
     due = [(game, members) for game, _, members in games if _what_is_due(session, game, members, now)]
     # All of them first, since ending one locks its players.
-    log.lock_games(session, {game.id for game, _ in due})
+    game_rows.lock_games(session, {game.id for game, _ in due})
     for game, members in due:
-        game = log.lock_game(session, game.id)
+        game = game_rows.lock_game(session, game.id)
         while command := _what_is_due(session, game, members, now):
             game_log.run_command(session, game, command, now)
     for game, fixture, _ in games:

@@ -16,7 +16,7 @@ from splendor_pbem.services.core.league_members import is_playing
 from splendor_pbem.services.core.league_setup import setup_of
 from splendor_pbem.services.core.notifications import LeagueNews
 from splendor_pbem.services.core.seats import find_game
-from splendor_pbem.store import log
+from splendor_pbem.store import game_rows
 from splendor_pbem.store.league_models import Fixture, League, LeagueMember
 
 # Few enough that a move never waits long for the database.
@@ -60,7 +60,7 @@ def end(session: Session, league: League, now: datetime) -> None:
     unfinished = select(Fixture).filter_by(league_id=league.id).where(Fixture.round > league.rounds_ended)
     begun = session.scalars(unfinished.where(Fixture.game_id.is_not(None) | Fixture.outcome.is_not(None))).all()
     running = [fixture for fixture in begun if fixture.outcome is None]
-    log.lock_games(session, {find_game(session, fixture.game_id or "").id for fixture in running})
+    game_rows.lock_games(session, {find_game(session, fixture.game_id or "").id for fixture in running})
     for fixture in running:
         league_games.end_game(session, fixture, now)
     for fixture in begun:

@@ -15,7 +15,7 @@ from splendor_pbem.services.core import (
     players,
     uploads,
 )
-from splendor_pbem.store import log
+from splendor_pbem.store import game_rows
 from splendor_pbem.store.models import Game, Inbound, Player, Remark, Seat, new_secret
 from splendor_pbem.store.savepoints import isolated
 from splendor_pbem.table.commands import HandToStandIn, Resign
@@ -24,7 +24,7 @@ from splendor_pbem.table.commands import HandToStandIn, Resign
 def erase_player(session: Session, player: Player, now: datetime) -> None:
     """Running games are resigned. Events hold only seat numbers, so the others' games still replay."""
     game_ids = session.scalars(select(Seat.game_id).filter_by(player_id=player.id).order_by(Seat.game_id)).all()
-    for game in [log.lock_game(session, game_id) for game_id in game_ids]:
+    for game in [game_rows.lock_game(session, game_id) for game_id in game_ids]:
         seat = next(seat for seat in game.seats if seat.player_id == player.id)
         if game.status == "inviting" and seat.answer != "declined":
             invitations.withdraw(session, seat, now)

@@ -4,13 +4,12 @@ import re
 from typing import NamedTuple
 
 import msgspec
-from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session
 
 from splendor_pbem.i18n import Text, _
 from splendor_pbem.refusals import NotFound
 from splendor_pbem.services.core.keys import DamagedKey, Key, Purpose, read_key
-from splendor_pbem.store import log
+from splendor_pbem.store import game_rows
 from splendor_pbem.store.models import Game, Seat
 from splendor_pbem.table.plans import Plan
 from splendor_pbem.text import shortened
@@ -19,10 +18,6 @@ BOT_NAMES = {"easy": _("Easy Bot"), "medium": _("Medium Bot"), "hard": _("Hard B
 
 # A key's number has ten bits for the round, and six for the undos.
 _ROUNDS, _UNDOS = 1 << 10, 1 << 6
-
-# Built once, since every link runs one.
-_GAME_OF_SEAT = select(Game).where(Game.id == select(Seat.game_id).filter_by(id=bindparam("seat")).scalar_subquery())
-_LOCKED_GAME_OF_SEAT = _GAME_OF_SEAT.with_for_update(key_share=True)
 
 
 class KeyedSeat(NamedTuple):
@@ -45,16 +40,15 @@ class KeyedSeat(NamedTuple):
 
 def find_game(session: Session, public_id: str, *, lock: bool = False) -> Game:
     wanted = public_id.strip().lower()
-    query = select(Game).where(Game.public_id == wanted)
-    game = session.scalars(query).first() if re.fullmatch("[a-z0-9]{1,32}", wanted) else None
+    game = game_rows.by_public_id(session, wanted, lock=lock) if re.fullmatch("[a-z0-9]{1,32}", wanted) else None
     if game is None:
         raise NotFound("no_such_game", game=shortened(public_id))
-    return log.lock_game(session, game.id) if lock else game
+    return game
 
 
 def find_keyed_seat(session: Session, token: str, purpose: Purpose, *, lock: bool = False) -> KeyedSeat:
     key = read_key(token, purpose)
-    game = session.scalars(_LOCKED_GAME_OF_SEAT if lock else _GAME_OF_SEAT, {"seat": key.row_id}).first()
+    game = game_rows.by_seat(session, key.row_id, lock=lock)
     seat = next((seat for seat in game.seats if seat.id == key.row_id), None) if game else None
     if game is None or seat is None:
         raise DamagedKey

@@ -3,9 +3,9 @@
 from datetime import datetime
 from functools import partial
 
-from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from splendor_pbem.refusals import Unavailable, logged_failure
 from splendor_pbem.services.core import game_log, notify, pacing, reachability
 from splendor_pbem.services.core import notifications as mails
 from splendor_pbem.services.core.keys import Key, Purpose
@@ -13,7 +13,7 @@ from splendor_pbem.services.core.players import availability, is_failing, lock_p
 from splendor_pbem.services.core.seats import seat_of
 from splendor_pbem.services.delivery.context import account_of, clock_command, item_of
 from splendor_pbem.services.delivery.pending import AccountLink, Item, PendingMail, SeatContext
-from splendor_pbem.store import backoffs, log, outbox
+from splendor_pbem.store import backoffs, game_rows, outbox
 from splendor_pbem.store.models import Game, OutboxRow, Player
 from splendor_pbem.store.savepoints import isolated
 from splendor_pbem.store.transactions import writing
@@ -32,29 +32,42 @@ def claim_mail(now: datetime) -> PendingMail | None:
     """Lease the most urgent mail that is still worth sending."""
     busy: set[int] = set()
     while True:
-        with writing() as session:
-            if (wait := backoffs.server_wait(session)) and wait > now:
-                return None
-            for _ in range(_DROPS_AT_ONCE):
-                if wait:
-                    row_id = outbox.least_tried(session, now, busy)
-                else:
-                    row_id = outbox.next_due(session, now, mails.PRIORITIES, _DIGEST_PRIORITY, busy)
-                if row_id is None:
+        row_id = None
+        try:
+            with writing() as session:
+                has_waits = backoffs.any_exist(session)
+                if (wait := backoffs.server_wait(session) if has_waits else None) and wait > now:
                     return None
-                with isolated(session, f"Mail {row_id}", partial(outbox.put_off_broken, session, row_id, now)):
-                    row = session.get_one(OutboxRow, row_id)
-                    if outbox.count_leased(session, row.player_id, now, _DIGEST_PRIORITY) >= _AT_ONCE_TO_A_PLAYER:
+                for _ in range(_DROPS_AT_ONCE):
+                    if wait:
+                        row_id = outbox.least_tried(session, now, busy)
+                    else:
+                        row_id = outbox.next_due(session, now, mails.PRIORITIES, _DIGEST_PRIORITY, busy)
+                    if row_id is None:
+                        return None
+                    row, leased = outbox.with_leased_count(session, row_id, now, _DIGEST_PRIORITY)
+                    if leased >= _AT_ONCE_TO_A_PLAYER:
                         busy.add(row.player_id)
-                    elif mail := _lease(session, row, now, server_failed=wait is not None):
+                    elif mail := _lease(session, row, now, has_waits=has_waits, server_failed=wait is not None):
                         if mail.tries_server:
                             pacing.begin_server_trial(session, now)
                         return mail
+                    session.flush()
+        except Exception as fault:
+            # A savepoint for every mail would cost more than doing this transaction again for a broken one.
+            if row_id is None or isinstance(fault, Unavailable):
+                raise
+            with logged_failure(f"Mail {row_id}"):
+                with writing() as session:
+                    outbox.put_off_broken(session, row_id, now, fault)
+                raise
 
 
-def _lease(session: Session, row: OutboxRow, now: datetime, *, server_failed: bool) -> PendingMail | None:
+def _lease(
+    session: Session, row: OutboxRow, now: datetime, *, has_waits: bool, server_failed: bool
+) -> PendingMail | None:
     """None if the row is dropped or held instead."""
-    game = session.get(Game, row.game_id) if row.game_id else None
+    game = game_rows.by_id(session, row.game_id) if row.game_id else None
     if (item := item_of(session, row, now)) is None:
         outbox.finish(row, "dropped")
         return None
@@ -67,7 +80,7 @@ def _lease(session: Session, row: OutboxRow, now: datetime, *, server_failed: bo
     if keeps_quiet and (morning := availability(player).quiet.after(now)) > now:
         outbox.hold(row, morning)
         return None
-    if (is_slow := not is_muted and pacing.take_slow_sender(session, row, player, now)) is None:
+    if (is_slow := has_waits and not is_muted and pacing.take_slow_sender(session, row, player, now)) is None:
         return None
     items, failed_before = (item, *_more_for_digest(session, row, now)), row.error is not None
     account = account_of(session, player, now) if is_daily or mail.is_about_account else None
@@ -120,7 +133,7 @@ def report_outcome(mail: PendingMail, outcome: str, now: datetime, error: str | 
     """
     with writing() as session:
         timed = [item for item in mail.items if isinstance(item.notification, mails.YourTurn | mails.LastCall)]
-        games = log.lock_games(session, {item.game_id for item in timed})
+        games = game_rows.lock_games(session, {item.game_id for item in timed})
         player = session.get(Player, mail.player_id)
         if player and (error or is_failing(player)):
             player = lock_player(session, player.id)
@@ -213,13 +226,7 @@ def _leased_rows(session: Session, mail: PendingMail, *, only_unfailed: bool = F
 
     With `only_unfailed`, also without those that have failed meanwhile: a provider's report can overtake its answer.
     """
-    query = (
-        select(OutboxRow)
-        .where(OutboxRow.id.in_([item.id for item in mail.items]))
-        .order_by(OutboxRow.id)
-        .with_for_update()
-    )
-    rows = session.scalars(query).all()
+    rows = outbox.lock_rows(session, [item.id for item in mail.items])
     # After a restore, these ids may be other mails'.
     if mail.token not in [row.token for row in rows]:
         return []

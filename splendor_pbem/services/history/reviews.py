@@ -12,7 +12,7 @@ from splendor_pbem.review.report import Review
 from splendor_pbem.rules import Replay
 from splendor_pbem.services.core import game_log, limits
 from splendor_pbem.services.core.seats import find_started_game
-from splendor_pbem.store import log
+from splendor_pbem.store import game_rows
 from splendor_pbem.store.database import wake_after_commit
 from splendor_pbem.store.models import Game, StoredReview
 from splendor_pbem.store.transactions import reading, writing
@@ -45,7 +45,7 @@ def reviewed_game(game_id: str) -> Replay:
 def request_review(game_id: str, client: str, now: datetime) -> None:
     """Does nothing if the review is made or on its way."""
     with writing() as session:
-        game = log.lock_game(session, _finished_game(session, game_id).id)
+        game = game_rows.lock_game(session, _finished_game(session, game_id).id)
         row = session.get(StoredReview, game.id) or StoredReview(game_id=game.id)
         if not (row.result or row.due_at):
             limits.spend(session, limits.REVIEWS, client, now)

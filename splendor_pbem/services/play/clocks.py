@@ -8,11 +8,11 @@ from sqlalchemy.orm import Session
 
 from splendor_pbem.services.core import game_log, invitations, notify, players
 from splendor_pbem.services.core.notifications import YourTurn
-from splendor_pbem.store import backoffs, log
+from splendor_pbem.store import backoffs, game_rows
 from splendor_pbem.store.database import upsert
 from splendor_pbem.store.markers import is_overdue, last_heartbeat, record_heartbeat
 from splendor_pbem.store.models import Game, Outage, OutboxRow, StoredEvent
-from splendor_pbem.store.savepoints import isolated
+from splendor_pbem.store.savepoints import isolated, succeeds
 from splendor_pbem.store.transactions import writing
 from splendor_pbem.table.clock import LONGEST_WARNING, RestartClock, Tick
 
@@ -43,7 +43,7 @@ def _forget_the_future(session: Session, now: datetime) -> None:
     ahead = select(Game.id).join(StoredEvent, is_last).where(Game.status == "running", StoredEvent.at > now)
     for game_id in session.scalars(ahead.order_by(Game.id)).all():
         with isolated(session, f"Game {game_id}"):
-            game = log.lock_game(session, game_id)
+            game = game_rows.lock_game(session, game_id)
             table = game_log.run_command(session, game, RestartClock(), now)
             game.bot_due_at = game.bot_due_at and now
             if table.allowance:
@@ -65,17 +65,22 @@ def sweep(now: datetime, watchers: tuple[str, ...] = ("site",)) -> bool:
         may_run = ~Game.due_is_deadline | (Game.due_at <= watched_until) if watched_until else ~Game.due_is_deadline
         query = select(Game.id, Game.public_id).where(Game.due_at <= now, may_run).order_by(Game.due_at)
         games = session.execute(query.limit(GAMES_AT_ONCE).with_for_update(skip_locked=True, key_share=True)).all()
-        for game_id, public_id in games:
-            with isolated(
-                session, f"The clock of game {public_id}", partial(_put_off, session, game_id, public_id, now)
-            ):
-                game = session.get_one(Game, game_id)
-                if game.status == "inviting":
-                    invitations.remind_or_expire(session, game, now)
-                else:
-                    _tick(session, game, watched_until, now)
+        run = partial(_run_due, session, watched_until, now)
+        if games and not succeeds(session, partial(run, [game_id for game_id, _ in games])):
+            for game_id, public_id in games:
+                put_off = partial(_put_off, session, game_id, public_id, now)
+                with isolated(session, f"The clock of game {public_id}", put_off):
+                    run([game_id])
         record_heartbeat(session, "sweep", now)
         return bool(games)
+
+
+def _run_due(session: Session, watched_until: datetime | None, now: datetime, game_ids: list[int]) -> None:
+    for game in game_rows.lock_games(session, game_ids).values():
+        if game.status == "inviting":
+            invitations.remind_or_expire(session, game, now)
+        else:
+            _tick(session, game, watched_until, now)
 
 
 def _put_off(session: Session, game_id: int, public_id: str, now: datetime, fault: Exception) -> None:

@@ -11,7 +11,7 @@ from splendor_pbem.services.core import game_log, moves, remarks
 from splendor_pbem.services.core.actors import Actor, KeyHolder, lock_seat
 from splendor_pbem.services.core.notifications import YourTurn
 from splendor_pbem.services.core.seats import key_for
-from splendor_pbem.store import log
+from splendor_pbem.store import game_rows
 from splendor_pbem.store.models import Game
 from splendor_pbem.store.transactions import reading, writing
 from splendor_pbem.table.commands import BotPlay
@@ -71,5 +71,5 @@ def play_bot_turn(turn: BotTurn, move: Move, now: datetime) -> None:
     """Raises Stale if the game has moved on while the bot thought."""
     with writing() as session:
         game_log.run_command(
-            session, log.lock_game(session, turn.game_id), BotPlay(turn.position.turn, move, turn.undos), now
+            session, game_rows.lock_game(session, turn.game_id), BotPlay(turn.position.turn, move, turn.undos), now
         )
