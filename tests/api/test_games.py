@@ -163,7 +163,7 @@ def test_the_table_sees_that_a_player_is_a_program(club):
 
 
 def test_the_example_bot_accepts_and_plays_a_whole_game(product):
-    game = product.serve().run("new", ADA, "bot:easy", "--turn-time", "none").strip()
+    game = product.serve().run("new", ADA, "bot:easy", "--turn-time", "none").stdout.strip()
     environment = os.environ | {"SPLENDOR_TOKEN": product.run("token", ADA).strip(), "PAUSE": "0.1", "NO_PROXY": "*"}
 
     with subprocess.Popen([sys.executable, ROOT / "docs/example_bot.py", product.url], env=environment) as bot:
