@@ -76,7 +76,7 @@ def league_view(
     rows = session.execute(query.outerjoin(Player).where(member.league_id == league.id).order_by(member.id))
     for id_, given, answer, slot, was_typed, chosen, address in rows:
         if answer in ("accepted", "withdrawn"):
-            name = chosen or given
+            name: Text = chosen or given
         else:
             # A name that they chose would tell that this address has an account, and a replacement is not public yet.
             name = given if slot is None or is_organiser or (own and own.id == id_) else _OPEN_PLACE
