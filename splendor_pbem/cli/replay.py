@@ -8,11 +8,11 @@ import click
 
 from splendor_pbem.board.scene import Scene
 from splendor_pbem.board.story import story_of
-from splendor_pbem.cli.files import FILE, read_file
+from splendor_pbem.cli.files import FILE
+from splendor_pbem.cli.record_answers import answer_each, names_in
 from splendor_pbem.i18n import all_of
-from splendor_pbem.rules import BrokenRecord, Position, Replay, write_move
-from splendor_pbem.rules.files import documents, replay_document
-from splendor_pbem.rules.records import Json, name_in, result_to_json
+from splendor_pbem.rules import Position, Replay, write_move
+from splendor_pbem.rules.records import Json, result_to_json
 from splendor_pbem.table.decide import start
 from splendor_pbem.table.events import Left, Moved
 from splendor_pbem.table.evolve import replay_events
@@ -32,22 +32,11 @@ def replay(file: str, as_json: bool) -> None:
 
     FILE holds one record, or one record a line. Give - to read standard input.
     """
-    all_hold = True
-    for number, document in enumerate(documents(read_file(file)), 1):
-        name = name_in(document)
-        title = name or f"Record {number}"
-        try:
-            game = replay_document(document)
-        except BrokenRecord as fault:
-            all_hold = False
-            if as_json:
-                click.echo(json.dumps({"name": name, "error": {"turn": fault.turn, "message": fault.reason}}))
-            else:
-                click.echo(f"{title}: {fault}", err=True)
-        else:
-            click.echo(json.dumps(_as_json(game)) if as_json else _as_text(game, title))
-    if not all_hold:
-        raise SystemExit(1)
+
+    def answer(game: Replay, title: str) -> str:
+        return json.dumps(_as_json(game)) if as_json else _as_text(game, title)
+
+    answer_each(file, answer, as_json=as_json)
 
 
 def _as_json(game: Replay) -> Json:
@@ -63,14 +52,6 @@ def _after(seat: int, position: Position) -> Json:
         "tokens": position.hands[seat].tokens._asdict(),
         "points": position.hands[seat].points,
     }
-
-
-def names_in(game: Replay) -> tuple[str, ...]:
-    """The record's names, if they tell the players apart."""
-    names, players = game.record.names, game.record.deal.players
-    if not all(names) or len(set(names)) != players:
-        return tuple(f"Player {seat + 1}" for seat in range(players))
-    return names
 
 
 def _as_text(game: Replay, title: str) -> str:

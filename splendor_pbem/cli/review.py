@@ -6,13 +6,11 @@ from collections.abc import Iterator
 import click
 
 from splendor_pbem.board.lessons import reasons_in_words
-from splendor_pbem.cli.files import FILE, read_file
-from splendor_pbem.cli.replay import names_in
+from splendor_pbem.cli.files import FILE
+from splendor_pbem.cli.record_answers import answer_each, names_in
 from splendor_pbem.review import turning_points
 from splendor_pbem.review.report import GRADES, Review, review_to_json
-from splendor_pbem.rules import BrokenRecord, Replay, write_move
-from splendor_pbem.rules.files import documents, replay_document
-from splendor_pbem.rules.records import name_in
+from splendor_pbem.rules import Replay, write_move
 
 
 @click.command()
@@ -23,26 +21,12 @@ def review(file: str, as_json: bool) -> None:
 
     FILE holds one record, or one record a line. Give - to read standard input.
     """
-    all_reviewed = True
-    for number, document in enumerate(documents(read_file(file)), 1):
-        name = name_in(document)
-        title = name or f"Record {number}"
-        try:
-            if not (game := replay_document(document)).ended:
-                raise BrokenRecord("record_unfinished", next=game.positions[-1].turn)
-        except BrokenRecord as fault:
-            all_reviewed = False
-            if as_json:
-                click.echo(json.dumps({"name": name, "error": {"turn": fault.turn, "message": fault.reason}}))
-            else:
-                click.echo(f"{title}: {fault}", err=True)
-        else:
-            made = turning_points.review(game)
-            click.echo(
-                json.dumps(review_to_json(game, made)) if as_json else "\n".join([title, *_lines(game, made), ""])
-            )
-    if not all_reviewed:
-        raise SystemExit(1)
+
+    def answer(game: Replay, title: str) -> str:
+        made = turning_points.review(game)
+        return json.dumps(review_to_json(game, made)) if as_json else "\n".join([title, *_lines(game, made), ""])
+
+    answer_each(file, answer, as_json=as_json, ended_only=True)
 
 
 def _lines(game: Replay, made: Review) -> Iterator[str]:

@@ -9,6 +9,7 @@ from typing import BinaryIO
 import click
 
 from splendor_pbem import bots
+from splendor_pbem.cli.record_answers import error_to_json
 from splendor_pbem.refusals import HostError
 from splendor_pbem.rules import BrokenRecord, move_to_json
 from splendor_pbem.rules.files import MAX_RECORD_CHARACTERS, document_on_line, replay_document
@@ -39,7 +40,7 @@ def suggest(level: str, seed: int) -> None:
             answer = move_to_json(bots.choose(level, game.positions[-1], seed))
         except BrokenRecord as fault:
             all_answered = False
-            answer = {"name": name_in(document), "error": {"turn": fault.turn, "message": fault.reason}}
+            answer = error_to_json(name_in(document), fault)
         click.echo(json.dumps(answer))
     if not all_answered:
         raise SystemExit(1)
