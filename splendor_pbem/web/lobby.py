@@ -7,6 +7,7 @@ from splendor_pbem import bots
 from splendor_pbem.i18n import Text, _
 from splendor_pbem.refusals import Refusal
 from splendor_pbem.services.accounts.sign_in import SignedInPlayer
+from splendor_pbem.services.core.lobbies import LobbySeat
 from splendor_pbem.services.core.setup import (
     OPEN,
     Entrant,
@@ -76,22 +77,8 @@ def arrange(game_id: str) -> ResponseReturnValue:
     else:
         seat_id = whole_number(posted("seat"), "seat_not_a_number")
         for seat in lobby.seats:
-            if (seat.id, seat.state, seat.bot) == (seat_id, "accepted", None) and change in (
-                "address",
-                "bot",
-                "open",
-            ):
-                consequence = _(
-                    "They have accepted, and will be told. A link that you shared to join is replaced by a new one."
-                )
-                confirm_first(
-                    _("Give away the seat of %(name)s?", name=seat.name), consequence, _("Give the seat away"), back
-                )
-            if (seat.id, seat.state) == (seat_id, "invited") and change in ("bot", "open"):
-                consequence = _("Their invitation stops working. If everyone else is ready, the game starts at once.")
-                confirm_first(
-                    _("Give away the seat of %(name)s?", name=seat.name), consequence, _("Give the seat away"), back
-                )
+            if seat.id == seat_id and (loss := _loss_of_seat(seat, change)):
+                confirm_first(_("Give away the seat of %(name)s?", name=seat.name), loss, _("Give the seat away"), back)
         organising.change_seat(seen, seat_id, change, posted(change), now())
     if change in ("resend", "address"):
         flash_success(_("We send the invitation, unless that person has turned our emails off."))
@@ -131,6 +118,15 @@ def take_seat(token: str) -> ResponseReturnValue:
     me = signed_in()
     on_refusal(lambda error: join(token, error))
     return to_game(answers.join(token, me.id, posted("name"), now()))
+
+
+def _loss_of_seat(seat: LobbySeat, change: str) -> Text | None:
+    """What follows if the change takes the seat from a person."""
+    if seat.state == "accepted" and seat.bot is None and change in ("address", "bot", "open"):
+        return _("They have accepted, and will be told. A link that you shared to join is replaced by a new one.")
+    if seat.state == "invited" and change in ("bot", "open"):
+        return _("Their invitation stops working. If everyone else is ready, the game starts at once.")
+    return None
 
 
 def _posted_setup(me: SignedInPlayer) -> Setup:
