@@ -1,8 +1,6 @@
 """The host's settings, from the environment or a .env file."""
 
-import base64
 import io
-import ipaddress
 import json
 import os
 import re
@@ -18,168 +16,51 @@ from dotenv.parser import parse_stream
 from platformdirs import user_data_path
 from pydantic import AfterValidator, BaseModel, Field, PrivateAttr, ValidationError, model_validator
 
-from splendor_pbem.addresses import Mailbox, read_address, read_mailbox
+from splendor_pbem import setting_checks as checks
+from splendor_pbem.addresses import Mailbox, read_mailbox
 from splendor_pbem.i18n import Language, languages
 from splendor_pbem.refusals import HostError
+from splendor_pbem.setting_checks import is_loopback
 
 _ALL_ADDRESSES = ("0.0.0.0", "::")
 
 
-def is_loopback(host: str | None) -> bool:
-    try:
-        return ipaddress.ip_address(host or "").is_loopback
-    except ValueError:
-        return host == "localhost"
-
-
-def _absolute(folder: Path) -> Path:
-    try:
-        return folder.expanduser().absolute()
-    except RuntimeError:
-        raise ValueError(f"there is no home folder {folder.parts[0]}") from None
-
-
-def _known_database(url: str) -> str:
-    scheme, found, rest = url.partition("://")
-    if scheme in ("postgres", "postgresql", "postgresql+psycopg") and found:
-        return f"postgresql+psycopg://{rest}"
-    if scheme == "sqlite" and rest.startswith("/") and rest.strip("/") not in ("", ":memory:"):
-        return f"sqlite:///{Path(rest[1:]).absolute()}"
-    raise ValueError("it must look like postgres://user:password@host/name or sqlite:////path/to/file")
-
-
-def _redis(url: str) -> str:
-    if not re.fullmatch(r"rediss?://(.*@)?([^\s:/@\[]+|\[[0-9a-f:]+\])(:[0-9]{1,5})?(/[0-9]*)?(\?.*)?", url):
-        raise ValueError("it must look like redis://host:6379/0, or rediss://... for TLS")
-    return _with_possible_port(url)
-
-
-def _web_address(url: str) -> str:
-    parts = urlsplit(_with_possible_port(url))
-    if not re.fullmatch(r"https?://([^\s:/\[]+|\[[0-9a-f:]+\])(:[1-9][0-9]{0,4})?(/\S*)?", url, re.IGNORECASE):
-        raise ValueError("it must look like https://splendor.example.org")
-    if parts.path.strip("/") or parts.query or parts.fragment or parts.username:
-        raise ValueError("it must be a scheme and a host alone, with no path: give the site a name of its own")
-    return f"{parts.scheme}://{parts.netloc.encode('idna').decode().lower()}"
-
-
-def _host_name(host: str) -> str:
-    if any(mark in host for mark in "/@ ") or host.count(":") == 1 or not host.encode("idna"):
-        raise ValueError("it must be a host name alone, such as smtp.example.org. The port goes in MAIL_PORT")
-    return host
-
-
-def _sender(sender: str) -> str:
-    read_mailbox(sender)
-    return sender
-
-
-def _leaves_room_for_a_key(typed: str) -> str:
-    address = read_address(typed)
-    if address.index("@") > 31:
-        raise ValueError("the part before the @ can have 31 characters, so that a key fits behind it")
-    return address
-
-
-def _mailbox(url: str) -> str:
-    if not re.fullmatch(r"imaps?://[^:/?#\[\]]+(:[^/?#\[\]]+)?@([\w.-]+|\[[0-9a-f:]+\])(:[0-9]{1,5})?(/[^?#]*)?", url):
-        raise ValueError("it must look like imaps://user:password@imap.example.org, with / ? # [ ] % as %2F and so on")
-    return _with_possible_port(url)
-
-
-def _token_address(url: str) -> str:
-    if not re.fullmatch(r"https?://([\w.-]+|\[[0-9a-f:]+\])(:[0-9]{1,5})?/[!-~]*", url):
-        raise ValueError("it must look like https://oauth2.googleapis.com/token")
-    if url.startswith("http:") and not is_loopback(urlsplit(url).hostname):
-        raise ValueError("it must start with https://, since the refresh token is sent there")
-    return _with_possible_port(url)
-
-
-def _verification_key(given: str) -> str:
-    # Imported late, so that a site that doesn't use it is spared its memory.
-    from cryptography.exceptions import UnsupportedAlgorithm
-    from cryptography.hazmat.primitives.asymmetric.ec import EllipticCurvePublicKey
-    from cryptography.hazmat.primitives.serialization import load_der_public_key
-
-    key = re.sub(r"-----[A-Z ]+-----|\s", "", given)
-    try:
-        if isinstance(load_der_public_key(base64.b64decode(key)), EllipticCurvePublicKey):
-            return key
-    except (ValueError, UnsupportedAlgorithm):
-        pass
-    raise ValueError("it must be the verification key of SendGrid's signed event webhook, which starts with MFkw")
-
-
-def _topics(given: str) -> str:
-    topics = given.replace(",", " ").split()
-    pattern = r"arn:aws(-[a-z]+)*:sns:[a-z]{2,}(-[a-z]+)+-[0-9]+:[0-9]{12}:[A-Za-z0-9_-]+"
-    if not (topics and all(re.fullmatch(pattern, topic) for topic in topics)):
-        raise ValueError("each topic must look like arn:aws:sns:eu-west-1:123456789012:name")
-    return " ".join(topics)
-
-
-def _addresses_or_domains(given: str) -> str:
-    entries = given.lower().replace(",", " ").replace(";", " ").split()
-    return " ".join(entry if entry == "anyone" else _address_or_domain(entry) for entry in entries)
-
-
-def _addresses(given: str) -> str:
-    return " ".join(map(read_address, re.findall(r"[^\s,;]+", given)))
-
-
-def _language(given: str) -> str:
-    if (code := re.split("[-_]", given.lower())[0]) not in languages.CODES:
-        raise ValueError(f"it must be one of {', '.join(languages.CODES)}")
-    return code
-
-
-def _hosts(given: str) -> str:
-    hosts = re.findall(r"[^\s,;]+", given.lower())
-    if not all(re.fullmatch(r"([\w.-]+|\[[0-9a-f:]+\])(:[0-9]{1,5})?", host) for host in hosts):
-        raise ValueError("each must be a name or an address, with or without a port, such as ntfy.lan:8080")
-    return " ".join(_with_possible_port(f"//{host}")[2:] for host in hosts)
-
-
-def _folder_or_none(given: str) -> str:
-    return "none" if given.lower() == "none" else str(_absolute(Path(given)))
-
-
 class Settings(BaseModel, frozen=True, hide_input_in_errors=True):
-    splendor_data_dir: Annotated[Path, AfterValidator(_absolute)] = Field(
+    splendor_data_dir: Annotated[Path, AfterValidator(checks.absolute_path)] = Field(
         default_factory=lambda: user_data_path("splendor-pbem", appauthor=False)
     )
-    database_url: Annotated[str, AfterValidator(_known_database)] | None = Field(None, repr=False)
-    redis_url: Annotated[str, AfterValidator(_redis)] | None = Field(None, repr=False)
+    database_url: Annotated[str, AfterValidator(checks.database_url)] | None = Field(None, repr=False)
+    redis_url: Annotated[str, AfterValidator(checks.redis_url)] | None = Field(None, repr=False)
     secret_key: str | None = Field(None, repr=False)
     host: str = "127.0.0.1"
     port: int = Field(8000, ge=1, le=65535)
-    base_url: Annotated[str, AfterValidator(_web_address)] | None = None
-    mail_server: Annotated[str, AfterValidator(_host_name)] | None = None
+    base_url: Annotated[str, AfterValidator(checks.site_url)] | None = None
+    mail_server: Annotated[str, AfterValidator(checks.host_name)] | None = None
     mail_port: int | None = Field(None, ge=1, le=65535)
     mail_use_tls: bool = False
     mail_use_ssl: bool = False
     mail_username: str | None = None
     mail_password: str | None = Field(None, repr=False)
-    mail_default_sender: Annotated[str, AfterValidator(_sender)] | None = None
-    reply_address: Annotated[str, AfterValidator(_leaves_room_for_a_key)] | None = None
-    imap_url: Annotated[str, AfterValidator(_mailbox)] | None = Field(None, repr=False)
+    mail_default_sender: Annotated[str, AfterValidator(checks.sender)] | None = None
+    reply_address: Annotated[str, AfterValidator(checks.reply_address)] | None = None
+    imap_url: Annotated[str, AfterValidator(checks.imap_url)] | None = Field(None, repr=False)
     shared_mailbox: bool = False
-    oauth_token_url: Annotated[str, AfterValidator(_token_address)] | None = None
+    oauth_token_url: Annotated[str, AfterValidator(checks.token_url)] | None = None
     oauth_client_id: str | None = None
     oauth_client_secret: str | None = Field(None, repr=False)
     oauth_refresh_token: str | None = Field(None, repr=False)
     oauth_scope: str | None = None
     inbound_secret: str | None = Field(None, min_length=16, repr=False)
     mailgun_signing_key: str | None = Field(None, repr=False)
-    sendgrid_verification_key: Annotated[str, AfterValidator(_verification_key)] | None = None
-    sns_topic_arns: Annotated[str, AfterValidator(_topics)] | None = None
+    sendgrid_verification_key: Annotated[str, AfterValidator(checks.verification_key)] | None = None
+    sns_topic_arns: Annotated[str, AfterValidator(checks.sns_topics)] | None = None
     metrics_token: str | None = Field(None, min_length=16, repr=False)
-    organisers: Annotated[str, AfterValidator(_addresses_or_domains)] | None = None
-    admins: Annotated[str, AfterValidator(_addresses)] | None = None
-    backup_dir: Annotated[str, AfterValidator(_folder_or_none)] | None = None
+    organisers: Annotated[str, AfterValidator(checks.addresses_or_domains)] | None = None
+    admins: Annotated[str, AfterValidator(checks.addresses)] | None = None
+    backup_dir: Annotated[str, AfterValidator(checks.folder_or_none)] | None = None
     channels: bool = True
-    channel_hosts: Annotated[str, AfterValidator(_hosts)] | None = None
-    default_language: Annotated[str, AfterValidator(_language)] = "en"
+    channel_hosts: Annotated[str, AfterValidator(checks.hosts)] | None = None
+    default_language: Annotated[str, AfterValidator(checks.language_code)] = "en"
     proxies: int | None = Field(None, ge=0, le=9)
     sweep_seconds: float | None = Field(None, ge=0.01, le=600)
     _ignored_lines: list[str] = PrivateAttr(default_factory=list)
@@ -393,13 +274,3 @@ def _dotenv(path: Path) -> tuple[dict[str, str], list[str]]:
             elif line.key not in os.environ:
                 ignored.append(f".env, line {number} is ignored: it names no setting that is read from this file.")
     return {line.key: line.value for line in lines if line.key and line.value}, ignored
-
-
-def _with_possible_port(url: str) -> str:
-    if (port := re.search(r":([0-9]{5})(/[^@]*)?$", url)) and int(port[1]) > 65535:
-        raise ValueError("a port is a number up to 65535")
-    return url
-
-
-def _address_or_domain(entry: str) -> str:
-    return read_address(f"a{entry}")[1:] if entry.startswith("@") else read_address(entry)

@@ -72,10 +72,6 @@ class Message(Translatable):
             pattern = catalogue.pgettext(self.context, self.text) if self.context else catalogue.gettext(self.text)
         return language.fill(pattern, self.values)
 
-    def using(self, **values: object) -> "Message":
-        """The same message with other values, such as a name that a template has put in bold."""
-        return Message(self.text, {**self.values, **values}, self.plural, self.context)
-
 
 def _(text: str, /, **values: object) -> Message:
     return Message(text, values)

@@ -14,7 +14,7 @@ from splendor_pbem.refusals import Forbidden, NotFound
 from splendor_pbem.services.core.setup import Entrant, Setup, bot_entrant
 from splendor_pbem.services.delivery import trial_mailbox
 from splendor_pbem.services.lobby.host_games import start_game
-from splendor_pbem.settings import is_loopback
+from splendor_pbem.setting_checks import is_loopback
 from splendor_pbem.web.context import current_language, current_settings, now
 from splendor_pbem.web.templating import go_to, render
 

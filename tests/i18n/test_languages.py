@@ -1,6 +1,7 @@
 """Messages in a language other than English, from a real compiled catalogue."""
 
 import pickle
+from functools import partial
 from gettext import GNUTranslations
 from io import BytesIO
 
@@ -32,7 +33,7 @@ def compiled_polish():
 
 
 POLISH = compiled_polish()
-HAS = _("<b>%(name)s</b> has %(what)s.")
+has = partial(_, "<b>%(name)s</b> has %(what)s.")
 
 
 def cards(count):
@@ -71,7 +72,7 @@ def test_a_context_gives_the_same_word_another_translation():
 
 
 def test_values_are_translated_too_and_may_change_places():
-    assert POLISH.show(HAS.using(name="red", what=cards(2))) == "2 karty ma <b>red</b>."
+    assert POLISH.show(has(name="red", what=cards(2))) == "2 karty ma <b>red</b>."
 
 
 def test_a_message_with_no_translation_is_shown_in_english():
@@ -98,14 +99,14 @@ def test_lists_are_joined_as_the_language_joins_them(series, polish, english):
 )
 def test_values_are_escaped_once_in_html_and_never_in_text(source):
     name, things = "<i>100%</i>", ["a&b", "%(name)s"]
-    values = {"name": name, "things": things, "message": HAS.using(name=name, what=all_of(things))}
+    values = {"name": name, "things": things, "message": has(name=name, what=all_of(things))}
 
     assert rendered("page.html", source, **values) == "a&amp;b i %(name)s ma <b>&lt;i&gt;100%&lt;/i&gt;</b>."
     assert rendered("mail.txt", source, **values) == "a&b i %(name)s ma <b><i>100%</i></b>."
 
 
 def test_a_value_that_is_markup_is_not_escaped():
-    message = HAS.using(name=Markup("<bdi>{}</bdi>").format("A&B"), what="<")
+    message = has(name=Markup("<bdi>{}</bdi>").format("A&B"), what="<")
 
     assert rendered("page.html", "{{ message }}", message=message) == "&lt; ma <b><bdi>A&amp;B</bdi></b>."
 

@@ -15,7 +15,8 @@ from splendor_pbem.mail.incoming.ingest import ingest
 from splendor_pbem.mail.outgoing import oauth
 from splendor_pbem.refusals import Unavailable
 from splendor_pbem.services.inbound import mailbox
-from splendor_pbem.settings import Settings, is_loopback
+from splendor_pbem.setting_checks import is_loopback
+from splendor_pbem.settings import Settings
 from splendor_pbem.text import shortened
 from splendor_pbem.wall_clock import TimeSource
 
