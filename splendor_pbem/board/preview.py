@@ -26,7 +26,7 @@ from splendor_pbem.rules.notation import write_gems
 from splendor_pbem.rules.position import TOKEN_LIMIT
 
 
-class Option(Struct, frozen=True):
+class FormOption(Struct, frozen=True):
     """One way to pay or to return tokens."""
 
     #: What a form posts for it: "2 red 1 gold".
@@ -49,8 +49,8 @@ class Preview(Struct, frozen=True):
     before: Hand
     after: Hand
     #: Each of these three is empty unless there is something to choose. A noble's form value is "#" and its id.
-    payments: tuple[Option, ...]
-    returns: tuple[Option, ...]
+    payments: tuple[FormOption, ...]
+    returns: tuple[FormOption, ...]
     nobles: tuple[NobleSpot, ...]
     #: The buy and the reserve of this card, if both are legal.
     card_actions: tuple[Action, ...]
@@ -102,8 +102,8 @@ def _card_actions(position: Position, card: Card | None) -> tuple[Action, ...]:
     return tuple(action_for(position, each) for each in both)
 
 
-def _options(ways: list[Gems], chosen: Gems | None) -> tuple[Option, ...]:
-    return tuple(Option(write_gems(way), way, way == chosen) for way in ways) if len(ways) > 1 else ()
+def _options(ways: list[Gems], chosen: Gems | None) -> tuple[FormOption, ...]:
+    return tuple(FormOption(write_gems(way), way, way == chosen) for way in ways) if len(ways) > 1 else ()
 
 
 def _effects(position: Position, move: Move, after: Hand) -> Iterator[Text]:

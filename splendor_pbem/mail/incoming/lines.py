@@ -41,7 +41,9 @@ class Line(NamedTuple):
 
 
 def line_of(text: str) -> Line:
-    text = one_line(_HEAP_OF_MARKS.sub(r"\1", text)).strip("\u200e\u200f ")
+    # The padding after our preview is invisible, but shows where our mail begins.
+    padding = "\u200c" * 3 if text.count("\u200c") >= 3 else ""
+    text = one_line(_HEAP_OF_MARKS.sub(r"\1", text)).strip("\u200e\u200f ") or padding
     return Line(text, Role.QUOTED if _QUOTE_MARK.match(text) else Role.TYPED)
 
 
