@@ -3,8 +3,9 @@
 Run it as `python -m benchmarks.faults embedded` or `large`, on Linux. It exits 1 on any violation. The seed fixes the
 deals, the players' behaviour and the faults, but not which work a kill interrupts.
 
-Players move by link and by reply. Some addresses are dead or refuse mail, which a report says some seconds later; some
-are greylisted, and one hangs. The verdict counts an outage only if the site was certainly down for longer than
+Players move by link, by reply and through the API, answer questions about unclear replies, and take moves back. A
+league runs beside their games. Some addresses are dead or refuse mail, which a report says some seconds later; some are
+greylisted, and one hangs. The verdict counts an outage only if the site was certainly down for longer than
 3 x SWEEP_SECONDS + 2 s, since the product notices no shorter one. Each round has such an outage, aimed at a deadline.
 """
 
@@ -22,12 +23,13 @@ from random import Random
 from typing import NamedTuple
 
 from benchmarks.fault_run import invariants
+from benchmarks.fault_run.client import Client, move_on
 from benchmarks.fault_run.database import FEWEST_GAMES, Database, Progress
 from benchmarks.fault_run.fairness import HELD_UP_SECONDS, longest_unnoticed_outage
 from benchmarks.fault_run.installation import SIZES, TIMEOUT_SECONDS, Installation
-from benchmarks.fault_run.players import Players, form_of
+from benchmarks.fault_run.players import LEAGUE, Players
 from benchmarks.fault_run.provider import Provider
-from benchmarks.fault_run.results import DISK_FULL, Fault, RunResult
+from benchmarks.fault_run.results import API, DISK_FULL, LINK, Fault, RunResult
 from benchmarks.fault_run.scheduler import Scheduler
 from benchmarks.fault_run.seeded_faults import SEEDED_FAULTS
 from tests.support.programs import wait_for
@@ -52,6 +54,11 @@ class Profile(NamedTuple):
     #: Each fault happens once, leases are ended early, and then the players let their clocks run out.
     is_short: bool
     seeded_fault: str | None = None
+
+    @property
+    def league_rounds(self) -> int:
+        """Enough to outlast the first faults, and few enough to end about when the other games do."""
+        return min(max(4, self.games // 4), 12)
 
 
 FULL = Profile(
@@ -88,6 +95,8 @@ class Run:
         self.outages: list[tuple[float, float]] = []
         self.disk_full, self.next_retry_at = (0.0, 0.0), 0.0
         scenarios = self.database.create_games(profile.games, profile.turn_seconds, self.chance)
+        scenarios[LEAGUE] = self.database.create_league(profile.league_rounds, profile.turn_seconds[1], self.chance)
+        tokens = self.database.create_tokens({address for each in scenarios.values() for address in each.behaviours})
         self.scheduler = Scheduler()
         self.provider = Provider(
             site.product.url,
@@ -97,7 +106,8 @@ class Run:
             report_seconds=profile.report_seconds,
             refused_share=profile.refused_share,
         )
-        self.players = Players(site.spool, scenarios, self.scheduler, self.provider, profile.retry_seconds)
+        self.client = Client(site.product.url, tokens, self.scheduler, self.provider, profile.retry_seconds)
+        self.players = Players(site.spool, scenarios, self.client)
 
     def play(self) -> RunResult:
         with closing(self.players):
@@ -112,11 +122,13 @@ class Run:
                     self.database.end_leases()
                 self.report(f"{' and '.join(targets)}: {self._progress()}")
             self.players.stop_timed_games = self.profile.is_short
-            unsent = self._wait(lambda progress: not (progress.running or progress.unsent_mails)).unsent_mails
+            unsent = self._wait(
+                lambda left: not (left.running or left.leagues_running or left.unsent_mails)
+            ).unsent_mails
         return RunResult(
             games=self.database.games(),
             mails=self.players.mails,
-            requests=self.players.requests + self.provider.replies,
+            requests=self.client.requests,
             faults=self.faults,
             disk_full=self.disk_full,
             logs=self.site.logs(),
@@ -127,6 +139,7 @@ class Run:
             sweep_seconds=self.profile.sweep_seconds,
             reports=self.provider.reports,
             delays=self.site.spool.delays(),
+            league=self.database.league(),
         )
 
     def _schedule(self) -> Iterator[list[str]]:
@@ -214,18 +227,20 @@ class Run:
         """Simulate a full disk, and send the saved move so that there is always a write to refuse."""
         assert self.players.saved_mail
         mail, links = self.players.saved_mail
-        press = form_of(wait_for(lambda: self.players.visit(mail, links[0]), "a move's page", TIMEOUT_SECONDS))
+        move = move_on(wait_for(lambda: self.client.open(mail, links[0]), "a move's page", TIMEOUT_SECONDS), mail)
         began = time.time()
         self.site.set_disk_full(is_full=True)
         full_since = time.time()
-        self.players.visit(mail, *press)
+        self.client.press_once(move)
+        # It is retried from here on, so every run has a retry through the API.
+        self.client.play(move, API)
         time.sleep(self.profile.down_seconds[1])
         self.disk_full = full_since, time.time()
         self.outages.append(self.disk_full)
         self.site.set_disk_full(is_full=False)
         self.site.wait_until_up()
         self.faults.append(Fault(DISK_FULL, began, time.time()))
-        self.players.press(mail, *press)
+        self.client.play(move, LINK)
 
     def _progress(self) -> Progress:
         self.scheduler.raise_failures()
@@ -288,7 +303,7 @@ def main() -> None:
     for name, found in invariants.counts(result).items():
         print(f"{name}: {_format_counts(found) if isinstance(found, Counter) else found}")
     print(f"outages count if longer than: {longest_unnoticed_outage(result.sweep_seconds):.1f} s")
-    violations = invariants.violations(result)
+    violations = invariants.verdict(result)
     print(f"violations: {len(violations)}", *violations, sep="\n")
     sys.exit(1 if violations else 0)
 

@@ -1,9 +1,9 @@
-"""Direct access to the database, to create the run's games and to read their state."""
+"""Direct access to the database, to create the run's games, league and tokens, and to read their state."""
 
 import json
 import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 from random import Random
@@ -12,14 +12,27 @@ from typing import NamedTuple
 from sqlalchemy import func, select, update
 
 from benchmarks.fault_run.players import Behaviour, Scenario
-from benchmarks.fault_run.results import DEAD, GREYLISTED, HANGING, REFUSING, LoggedEvent, StoredGame
+from benchmarks.fault_run.results import (
+    DEAD,
+    GREYLISTED,
+    HANGING,
+    REFUSING,
+    LeagueTable,
+    LoggedEvent,
+    StoredGame,
+    StoredLeague,
+)
 from splendor_pbem.cli.startup import bare_app
 from splendor_pbem.rules import Deal
+from splendor_pbem.services.accounts import tokens
+from splendor_pbem.services.core.league_setup import LeagueSetup
 from splendor_pbem.services.core.setup import TIMEOUT_POLICIES, Setup, read_entrant
+from splendor_pbem.services.leagues import organising
 from splendor_pbem.services.lobby import host_games
 from splendor_pbem.settings import Settings
 from splendor_pbem.store import backoffs, schema
 from splendor_pbem.store.database import db
+from splendor_pbem.store.league_models import Fixture, League
 from splendor_pbem.store.models import Game, OutboxRow, StoredEvent
 from splendor_pbem.store.transactions import reading, writing
 from splendor_pbem.wall_clock import utc_now
@@ -32,10 +45,13 @@ _TROUBLES_EVERY = 13
 FEWEST_GAMES = max(_TROUBLED_SEATS) + 1
 #: Only a mail that was refused by a report waits so long.
 _LONG_WAIT = timedelta(minutes=10)
+_LEAGUE_MEMBERS = [f"member{number}@example.org" for number in range(4)]
 
 
 class Progress(NamedTuple):
+    #: Not counting the games of the league.
     running: int
+    leagues_running: int
     unsent_mails: int
     events: int
 
@@ -78,9 +94,22 @@ class Database:
                 scenarios[host_games.start_game(setup, utc_now())] = Scenario(str(chance.random()), seconds, behaviours)
         return scenarios
 
+    def create_league(self, rounds: int, turn_seconds: int, chance: Random) -> Scenario:
+        """Its members soon fall silent and forfeit. With a stand-in, their games would pause for a week."""
+        setup = LeagueSetup("League", rounds=rounds, turn_seconds=turn_seconds, on_timeout="forfeit")
+        with self._opened():
+            organising.organise_as_host(setup, list(map(read_entrant, _LEAGUE_MEMBERS)), None, utc_now(), starts=True)
+        behaviours = {member: Behaviour(silent_from=chance.randint(2, 8)) for member in _LEAGUE_MEMBERS}
+        return Scenario("", turn_seconds, behaviours)
+
+    def create_tokens(self, addresses: Iterable[str]) -> dict[str, str]:
+        with self._opened():
+            return {address: tokens.make_token_as_host(address, utc_now()) for address in addresses}
+
     def progress(self) -> Progress:
         with self._opened(), reading() as session:
-            wanted = (Game.status == "running", OutboxRow.due_at.is_not(None), StoredEvent.sequence > 0)
+            running = (Game.status == "running") & Game.league_id.is_(None)
+            wanted = (running, League.status == "running", OutboxRow.due_at.is_not(None), StoredEvent.sequence > 0)
             return Progress(*(session.scalars(select(func.count()).where(each)).one() for each in wanted))
 
     def deadlines(self) -> dict[tuple[str, int], float]:
@@ -117,6 +146,18 @@ class Database:
                 )
                 for game in session.scalars(select(Game))
             }
+
+    def league(self) -> StoredLeague:
+        with self._opened(), reading() as session:
+            league = session.scalars(select(League)).one()
+            by_slot = {member.slot: member.player.address for member in league.members if member.player}
+            tables = [
+                LeagueTable(fixture.round, [by_slot[slot] for slot in fixture.slots], fixture.game_id)
+                for fixture in session.scalars(select(Fixture))
+            ]
+            names = session.execute(select(Game.public_id, Game.name).filter_by(league_id=league.id))
+            games = {game_id: int(name.rpartition("#")[2]) for game_id, name in names}
+            return StoredLeague(league.status, league.rounds, _LEAGUE_MEMBERS, tables, games)
 
 
 def _random_behaviours(people: list[str], chance: Random) -> dict[str, Behaviour]:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from datetime import datetime
 
-from benchmarks.fault_run.results import RunResult, trouble_of
+from benchmarks.fault_run.results import MOVE, RunResult, trouble_of
 from benchmarks.fault_run.turns import Turn, turns_of
 
 _LONGEST_WARNING = 12 * 3600
@@ -15,7 +15,7 @@ HELD_UP_SECONDS = 3
 #: A kill can keep a notice waiting for a lease and an outage.
 _NOTICE_SECONDS = 90
 
-_MailKey = tuple[str, str, int, str | None]
+_MailKey = tuple[str, str, int, int, str | None]
 
 
 def longest_unnoticed_outage(sweep_seconds: float) -> float:
@@ -24,9 +24,13 @@ def longest_unnoticed_outage(sweep_seconds: float) -> float:
 
 
 def missing_turn_mails(result: RunResult) -> Iterator[str]:
-    mails = _Mails(result)
+    mails, by_api = _Mails(result), [post for post in result.requests if post.by_api and post.kind == MOVE]
     for turn in turns_of(result):
-        if turn.person and not mails.accepted("turn", turn) and not mails.may_be_stopped(turn):
+        if not turn.person or mails.accepted("turn", turn) or mails.may_be_stopped(turn):
+            continue
+        # The API needs no key, so a move from before an undo can end the turn before its new mail has left.
+        late = (post for post in by_api if post.undos < turn.undos and post.began <= turn.end.at <= post.ended)
+        if not any((post.game, post.turn, turn.by) == (turn.game, turn.number, "player") for post in late):
             yield f"{turn} waited for {turn.person}, who got no turn mail."
 
 
@@ -44,9 +48,9 @@ def unwarned_timeouts(result: RunResult) -> Iterator[str]:
         elif turn.by is None or not mails.may_be_stopped(turn):
             if (warning := end - min(mails.standing("last-call", turn), default=end)) < _warning(turn):
                 yield f"{turn} timed out with {warning:.2f} s of warning, on a clock of {turn.seconds} s."
-            if (allowed := end - min(mails.standing("turn", turn), default=end)) < turn.seconds:
+            if (allowed := end - min(mails.standing("turn", turn), default=end)) < _time_owed(turn, mails):
                 yield f"{turn} timed out {allowed:.2f} s after its turn mail, on a clock of {turn.seconds} s."
-        elif (allowed := end - turn.opened_at) < turn.seconds:
+        elif (allowed := end - turn.opened_at) < _time_owed(turn, mails):
             yield f"{turn} timed out {allowed:.2f} s after it began, on a clock of {turn.seconds} s."
 
 
@@ -128,6 +132,14 @@ def _warning(turn: Turn) -> float:
     return min((turn.seconds or 0) / 4, _LONGEST_WARNING)
 
 
+def _time_owed(turn: Turn, mails: "_Mails") -> float:
+    """A turn that is played again has the time that was left, or a warning period if that is more."""
+    if (first := turn.replaces) is None:
+        return turn.seconds or 0
+    used = max(0, first.end.at - min(mails.accepted("turn", first), default=first.opened_at))
+    return max(_time_owed(first, mails) - used, _warning(turn))
+
+
 def _deadlines(turn: Turn) -> list[float]:
     return [datetime.fromisoformat(each.data["deadline"]).timestamp() for each in turn.events if each.kind == "warned"]
 
@@ -144,7 +156,7 @@ class _Mails:
         self._copies: dict[_MailKey, list[tuple[float, float]]] = defaultdict(list)
         for mail in result.mails:
             reported_at = reported.get((mail.message_id, mail.at), math.inf)
-            self._copies[mail.kind, mail.game, mail.turn, mail.to].append((mail.at, reported_at))
+            self._copies[mail.kind, mail.game, mail.turn, mail.undos, mail.to].append((mail.at, reported_at))
         #: When the product surely knew, and the earliest that it can have known: an answer may have been lost.
         self.dead_since: dict[str | None, float] = {}
         self._perhaps_dead_since: dict[str | None, float] = {}
@@ -153,11 +165,11 @@ class _Mails:
                 times[report.mail.to] = min(at, times.get(report.mail.to, math.inf))
 
     def accepted(self, kind: str, turn: Turn) -> list[float]:
-        return [at for at, _ in self._copies[kind, turn.game, turn.number, turn.person]]
+        return [at for at, _ in self._copies[kind, turn.game, turn.number, turn.undos, turn.person]]
 
     def standing(self, kind: str, turn: Turn) -> list[float]:
         """Without those that had been reported as failed when the turn timed out."""
-        copies = self._copies[kind, turn.game, turn.number, turn.person]
+        copies = self._copies[kind, turn.game, turn.number, turn.undos, turn.person]
         return [at for at, reported_at in copies if reported_at >= (turn.timed_out_at or 0)]
 
     def may_be_stopped(self, turn: Turn) -> bool:

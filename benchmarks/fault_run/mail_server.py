@@ -4,6 +4,7 @@ It greylists some addresses, and gives no answer for another while it is told to
 """
 
 import asyncio
+import base64
 import binascii
 import json
 import re
@@ -22,7 +23,9 @@ from benchmarks.fault_run.invariants import KEY
 from benchmarks.fault_run.results import GREYLISTED, HANGING, AcceptedMail, Delay, trouble_of
 
 _ACTION_LINK = re.compile(r'href="([^"]+/m/[^/"]+/(?:(?:take|buy|reserve)-[a-z0-9-]+|pass))"')
-_TROUBLE_NOTICE = "bounces or is refused"
+_TROUBLE_NOTICE, _FINAL_TABLE = "bounces or is refused", "The final table"
+#: The purpose of a question's reply key, as in `services/core/keys.py`.
+_ANSWER_PURPOSE = 10
 #: After so many senders, a recipient is no longer greylisted until the server restarts. Each turn has its own sender.
 _GREYLISTED_SENDERS = 2
 
@@ -62,8 +65,22 @@ class Spool:
         text, [to] = binascii.a2b_qp(raw).decode(errors="replace"), envelope.rcpt_tos
         about = head["X-Splendor-Mail"], head.get("X-Splendor-Game", ""), int(head.get("X-Splendor-Turn", 0))
         keys, links = sorted(set(KEY.findall(text))), sorted(set(_ACTION_LINK.findall(text)))
-        sender, tells_of_trouble = envelope.mail_from or "", _TROUBLE_NOTICE in text
-        mail = AcceptedMail(time.time(), to, *about, head["Message-ID"], keys, sender, tells_of_trouble)
+        sender = envelope.mail_from or ""
+        purpose, undos = _read_reply_key(sender)
+        mail = AcceptedMail(
+            time.time(),
+            to,
+            *about,
+            head["Message-ID"],
+            keys,
+            sender,
+            tells_of_trouble=_TROUBLE_NOTICE in text,
+            undos=undos,
+            in_reply_to=head.get("In-Reply-To", "").strip(),
+            is_question=purpose == _ANSWER_PURPOSE,
+            proposal=head.get("X-Splendor-Proposal", ""),
+            is_final_table=_FINAL_TABLE in text,
+        )
         _append(self.path, [mail, links])
         return "250 OK"
 
@@ -78,6 +95,13 @@ class Spool:
 
     def delays(self) -> list[Delay]:
         return [Delay(*each) for each in _whole_lines(self._delays.read_bytes())]
+
+
+def _read_reply_key(sender: str) -> tuple[int, int]:
+    """Its purpose, and the game's count of undos. A mail can leave after an undo, so its time doesn't tell that."""
+    key = KEY.search(sender)
+    raw = base64.b32decode(key[0], casefold=True) if key else bytes(8)
+    return raw[0] & 0xF, raw[6] >> 2
 
 
 def _append(path: Path, entry: object) -> None:

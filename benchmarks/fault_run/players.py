@@ -1,19 +1,21 @@
-"""Simulated players. They play by the links in their mails or by reply, and record every response from the site."""
+"""Simulated players. They read their mails, and decide what to play, when, and in which way."""
 
-import http.client
-import time
 from functools import partial
 from random import Random
 from typing import NamedTuple
 
+from benchmarks.fault_run.client import ChosenMove, Client, move_on
 from benchmarks.fault_run.mail_server import Spool
-from benchmarks.fault_run.provider import Provider
-from benchmarks.fault_run.results import AcceptedMail, Request
-from benchmarks.fault_run.scheduler import Scheduler
-from tests.support.pages import Page
-from tests.support.product import fetch
+from benchmarks.fault_run.results import API, LINK, QUESTION, REPLY, AcceptedMail
 
-_REPLY_SHARE = 0.25
+#: Stands for every game of the league, since their ids are not known beforehand.
+LEAGUE = "league"
+_MOVE_SHARES = {LINK: 0.5, REPLY: 0.2, QUESTION: 0.1, API: 0.2}
+_UNDO_WAYS, _UNDO_SHARE = (LINK, REPLY, API), 0.08
+#: So that turns which are played again also time out.
+_SILENT_AFTER_UNDO_SHARE = 0.25
+#: In these turns of the game with no clock, the ways to move and to undo take turns, so that every run has them all.
+_SCRIPTED_TURNS = range(2, 11)
 #: The mails of one turn, in order. A player who waits for one of them also answers the later ones.
 _PROMPTS = ("turn", "reminder", "last-call")
 
@@ -33,71 +35,69 @@ class Scenario(NamedTuple):
     behaviours: dict[str, Behaviour]
 
 
+class Intent(NamedTuple):
+    link: str
+    way: str
+    #: How the move is then taken back, if it is.
+    undo_way: str | None
+
+
 class Players:
-    def __init__(
-        self,
-        spool: Spool,
-        scenarios: dict[str, Scenario],
-        scheduler: Scheduler,
-        provider: Provider,
-        retry_seconds: float,
-    ) -> None:
-        self.spool, self.scenarios, self.retry_seconds = spool, scenarios, retry_seconds
-        self.scheduler, self.provider = scheduler, provider
+    def __init__(self, spool: Spool, scenarios: dict[str, Scenario], client: Client) -> None:
+        self.spool, self.scenarios, self.client, self.scheduler = spool, scenarios, client, client.scheduler
         self.mails: list[AcceptedMail] = []
-        self.requests: list[Request] = []
         #: Once set, only the game with no clock is still played.
         self.stop_timed_games = False
         #: The first mail of the game with no clock. Its move is saved for when the disk is full.
         self.saved_mail: tuple[AcceptedMail, list[str]] | None = None
         #: The games and turns whose last call was read, and will not be answered.
         self.ignored_last_calls: set[tuple[str, int]] = set()
-        scheduler.start(self._read_new)
+        self._asked_to_undo: set[tuple[str, int]] = set()
+        self.scheduler.start(self._read_new)
 
     def close(self) -> None:
         self.scheduler.close()
         self.mails += [mail for mail, _ in self.spool.read_new()]
 
-    def visit(self, mail: AcceptedMail, link: str, fields: dict[str, str] | None = None) -> Page | None:
-        """Send a GET, or a POST if there are fields. Returns None if the request should be retried."""
-        began, page = time.time(), None
-        try:
-            page = fetch(link, fields, follow=False)
-        except (OSError, http.client.HTTPException):
-            status = None
-        else:
-            status = page.status
-        action = link.rpartition("/")[2]
-        self.requests.append(Request(mail.game, mail.turn, mail.to, action, fields, status, began, time.time()))
-        return page if status and status < 500 else None
-
-    def press(self, mail: AcceptedMail, link: str, fields: dict[str, str]) -> None:
-        if self.visit(mail, link, fields) is None:
-            self.scheduler.add(self.retry_seconds, partial(self.press, mail, link, fields))
-
-    def _open(self, mail: AcceptedMail, link: str, seconds_to_move: float, by_reply: bool) -> None:
-        """Even a player who replies opens the link, to learn which choices the move needs."""
-        page = self.visit(mail, link)
+    def _open(self, mail: AcceptedMail, intent: Intent, seconds_to_move: float) -> None:
+        """Even a player who moves in another way opens the link, to learn which choices the move needs."""
+        page = self.client.open(mail, intent.link)
         if page is None or (page.status == 200 and "</html>" not in page.html):  # A kill can cut it off.
-            self.scheduler.add(self.retry_seconds, partial(self._open, mail, link, seconds_to_move, by_reply))
+            self.scheduler.add(self.client.retry_seconds, partial(self._open, mail, intent, seconds_to_move))
         elif page.status == 200:
-            address, fields = form_of(page)
-            move = partial(self.provider.reply, mail, link.rpartition("/")[2], fields)
-            self.scheduler.add(seconds_to_move, move if by_reply else partial(self.press, mail, address, fields))
+            self.scheduler.add(seconds_to_move, partial(self._play, move_on(page, mail), intent))
+
+    def _play(self, move: ChosenMove, intent: Intent) -> None:
+        then = partial(self._undo, move, intent.undo_way) if intent.undo_way else None
+        if intent.way == QUESTION:
+            self.client.reply_unclearly(move, then)
+        else:
+            self.client.play(move, intent.way, then)
+
+    def _undo(self, move: ChosenMove, way: str) -> None:
+        """At once, so it races the next player's move."""
+        if (turn := (move.mail.game, move.mail.turn)) not in self._asked_to_undo:
+            self._asked_to_undo.add(turn)
+            self.client.undo(move, way)
 
     def _read_new(self) -> None:
         for mail, links in self.spool.read_new():
             self.mails.append(mail)
-            if not self.provider.bounces(mail) and mail.kind in _PROMPTS:
+            if self.client.provider.bounces(mail):
+                continue
+            if mail.is_question:
+                self.scheduler.add(0, partial(self.client.answer, mail))
+            elif mail.kind in _PROMPTS:
                 self._read(mail, links)
 
     def _read(self, mail: AcceptedMail, links: list[str]) -> None:
-        scenario = self.scenarios[mail.game]
-        behaviour, chance = scenario.behaviours[mail.to], Random(f"{scenario.seed} {mail.turn}")
+        scenario = self.scenarios.get(mail.game) or self.scenarios[LEAGUE]._replace(seed=mail.game)
+        behaviour, chance = scenario.behaviours[mail.to], Random(f"{scenario.seed} {mail.turn} {mail.undos}")
         if scenario.turn_seconds is None and mail.turn == 1:
             self.saved_mail = mail, links
             return
-        if mail.turn >= behaviour.silent_from or (self.stop_timed_games and scenario.turn_seconds):
+        gives_up = chance.random() < _SILENT_AFTER_UNDO_SHARE and (mail.game, mail.turn) in self._asked_to_undo
+        if mail.turn >= behaviour.silent_from or (scenario.turn_seconds and (self.stop_timed_games or gives_up)):
             if mail.kind == "last-call":
                 self.ignored_last_calls.add((mail.game, mail.turn))
             return
@@ -109,14 +109,20 @@ class Players:
         if _PROMPTS.index(mail.kind) >= _PROMPTS.index(waits_for):
             # Sometimes a player sends two moves at once. Only one of them may be played.
             for _ in range(2 if chance.random() < 0.03 else 1):
-                self.scheduler.add(
-                    0, partial(self._open, mail, _choose(links, chance), pause, chance.random() < _REPLY_SHARE)
-                )
+                is_scripted = scenario.turn_seconds is None and mail.turn in _SCRIPTED_TURNS
+                intent = _scripted_intent(mail.turn, links, chance) if is_scripted else _random_intent(links, chance)
+                self.scheduler.add(0, partial(self._open, mail, intent, pause))
 
 
-def form_of(page: Page) -> tuple[str, dict[str, str]]:
-    address, fields = page.form()
-    return address, {name: value for name, [value] in fields.items()}
+def _scripted_intent(turn: int, links: list[str], chance: Random) -> Intent:
+    """It takes tokens, since a move that shows a card can't be taken back."""
+    link, ways = chance.choice([link for link in links if "/take-" in link] or links), list(_MOVE_SHARES)
+    return Intent(link, ways[turn % len(ways)], _UNDO_WAYS[turn % len(_UNDO_WAYS)])
+
+
+def _random_intent(links: list[str], chance: Random) -> Intent:
+    [way] = chance.choices(list(_MOVE_SHARES), list(_MOVE_SHARES.values()))
+    return Intent(_choose(links, chance), way, chance.choice(_UNDO_WAYS) if chance.random() < _UNDO_SHARE else None)
 
 
 def _choose(links: list[str], chance: Random) -> str:

@@ -1,16 +1,14 @@
 """A simulated mail provider. It posts replies and late delivery reports to the webhook until each is accepted."""
 
 import base64
-import http.client
 import time
 from collections.abc import Callable
-from contextlib import closing
 from email.utils import make_msgid
 from functools import partial
 from random import Random
-from urllib.parse import urlsplit
 
-from benchmarks.fault_run.results import DEAD, REFUSING, AcceptedMail, Report, Request, trouble_of
+from benchmarks.fault_run.posting import post
+from benchmarks.fault_run.results import DEAD, REFUSING, AcceptedMail, Report, trouble_of
 from benchmarks.fault_run.scheduler import Scheduler
 
 INBOUND_SETTINGS = {"REPLY_ADDRESS": "play@example.org", "INBOUND_SECRET": "only for the fault run"}
@@ -34,7 +32,6 @@ class Provider:
     ) -> None:
         self.url, self.scheduler, self.chance = url, scheduler, chance
         self.retry_seconds, self.report_seconds, self.refused_share = retry_seconds, report_seconds, refused_share
-        self.replies: list[Request] = []
         self.reports: list[Report] = []
         self._refused: set[tuple[str, str, str]] = set()
 
@@ -53,18 +50,18 @@ class Provider:
                 report.accepted_at, report.answer = ended, answer
 
         self.scheduler.add(
-            self.chance.uniform(*self.report_seconds), partial(self._deliver, write_report(report), record)
+            self.chance.uniform(*self.report_seconds), partial(self.deliver, write_report(report), record)
         )
         return True
 
-    def reply(self, mail: AcceptedMail, action: str, choices: dict[str, str]) -> None:
-        message_id = make_msgid(domain="example.org")
-
-        def record(status: int | None, answer: str, began: float, ended: float) -> None:
-            about = mail.game, mail.turn, mail.to, action, choices
-            self.replies.append(Request(*about, status, began, ended, message_id, answer))
-
-        self._deliver(write_reply(mail, message_id, action, choices), record)
+    def deliver(self, raw: bytes, record: _Recorder) -> None:
+        password = base64.b64encode(f"provider:{INBOUND_SETTINGS['INBOUND_SECRET']}".encode()).decode()
+        began = time.time()
+        status, answer = post(f"{self.url}/inbound/mime", raw, "message/rfc822", f"Basic {password}")
+        record(status, answer, began, time.time())
+        # A provider also posts again when it has missed the answer.
+        if status is None or status >= 500 or self.chance.random() < _POSTED_TWICE_SHARE:
+            self.scheduler.add(self.retry_seconds, partial(self.deliver, raw, record))
 
     def _refuses(self, mail: AcceptedMail) -> bool:
         """A refusing address fails its first turn mail and last call in each game, and a share of the rest."""
@@ -74,31 +71,8 @@ class Provider:
         self._refused.add(key)
         return is_first or self.chance.random() < self.refused_share
 
-    def _deliver(self, raw: bytes, record: _Recorder) -> None:
-        began = time.time()
-        status, answer = self._post(raw)
-        record(status, answer, began, time.time())
-        # A provider also posts again when it has missed the answer.
-        if status is None or status >= 500 or self.chance.random() < _POSTED_TWICE_SHARE:
-            self.scheduler.add(self.retry_seconds, partial(self._deliver, raw, record))
 
-    def _post(self, raw: bytes) -> tuple[int | None, str]:
-        password = base64.b64encode(f"provider:{INBOUND_SETTINGS['INBOUND_SECRET']}".encode()).decode()
-        headers = {"Authorization": f"Basic {password}", "Content-Type": "message/rfc822"}
-        try:
-            with closing(http.client.HTTPConnection(urlsplit(self.url).netloc, timeout=60)) as connection:
-                connection.request("POST", "/inbound/mime", raw, headers)
-                response = connection.getresponse()
-                return response.status, response.read().decode().strip()[:200]
-        except (OSError, http.client.HTTPException):
-            return None, ""
-
-
-def write_reply(mail: AcceptedMail, message_id: str, action: str, choices: dict[str, str]) -> bytes:
-    """A reply with the move that a link names, such as 'buy-37'."""
-    verb, _, rest = action.partition("-")
-    words = [f"{verb} #{rest}" if rest.isdigit() else action.replace("-", " ")]
-    words += [f"{name} {choices[name]}" for name in ("pay", "return", "noble") if choices.get(name)]
+def write_reply(mail: AcceptedMail, message_id: str, text: str) -> bytes:
     return _as_bytes(
         f"From: {mail.to}",
         f"To: {mail.sender}",
@@ -106,7 +80,7 @@ def write_reply(mail: AcceptedMail, message_id: str, action: str, choices: dict[
         f"Message-ID: {message_id}",
         f"In-Reply-To: {mail.message_id}",
         "",
-        " ".join(words),
+        text,
     )
 
 

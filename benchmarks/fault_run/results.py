@@ -6,6 +6,12 @@ from typing import Any, NamedTuple
 
 #: What can be wrong with an address. Such an address begins with the word.
 TROUBLES = DEAD, REFUSING, GREYLISTED, HANGING = "dead", "refusing", "greylisted", "hanging"
+#: The ways to reach the site.
+LINK, API, REPLY = "link", "API", "reply"
+#: What a post is: a move, an undo, a reply that is to bring a question about a move, or the answer that plays it.
+MOVE, UNDO, QUESTION, ANSWER = "move", "undo", "question", "answer"
+#: After these responses a player can't know whether the request was carried out.
+UNKNOWN_OUTCOME = (None, 503)
 
 
 def trouble_of(address: str) -> str | None:
@@ -26,6 +32,13 @@ class AcceptedMail(NamedTuple):
     sender: str = ""
     #: It tells the table that mail does not reach a player.
     tells_of_trouble: bool = False
+    #: How many undos its game had had. With the turn's number, that tells a turn from the same one played again.
+    undos: int = 0
+    in_reply_to: str = ""
+    is_question: bool = False
+    #: The move that "yes" would play.
+    proposal: str = ""
+    is_final_table: bool = False
 
 
 class Delay(NamedTuple):
@@ -63,6 +76,21 @@ class Request(NamedTuple):
     #: For a reply that was posted to the webhook, its Message-ID and the response's text.
     reply_id: str | None = None
     answer: str = ""
+    kind: str = MOVE
+    #: As in the turn's mail.
+    undos: int = 0
+    by_api: bool = False
+
+    @property
+    def way(self) -> str:
+        return REPLY if self.reply_id else API if self.by_api else LINK
+
+    @property
+    def is_acknowledged(self) -> bool:
+        """The site said that it played the move, or took it back."""
+        if self.reply_id:
+            return (self.status, self.answer) == (200, "undone" if self.kind == UNDO else "played")
+        return self.status == (200 if self.by_api else 303)
 
 
 class LoggedEvent(NamedTuple):
@@ -76,6 +104,21 @@ class StoredGame(NamedTuple):
     seats: list[str | None]
     status: str
     events: list[LoggedEvent]
+
+
+class LeagueTable(NamedTuple):
+    round: int
+    members: list[str]
+    game: str | None
+
+
+class StoredLeague(NamedTuple):
+    status: str
+    rounds: int
+    members: list[str]
+    tables: list[LeagueTable]
+    #: The round of each game that belongs to the league, whether or not a table names it.
+    games: dict[str, int]
 
 
 class Fault(NamedTuple):
@@ -109,6 +152,7 @@ class RunResult:
     sweep_seconds: float = 1
     reports: list[Report] = field(default_factory=list)
     delays: list[Delay] = field(default_factory=list)
+    league: StoredLeague | None = None
 
     @property
     def hangs(self) -> list[Delay]:

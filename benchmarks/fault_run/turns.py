@@ -15,9 +15,13 @@ class Turn(NamedTuple):
     opened_at: float
     #: The last is the move or the forfeit that ended it.
     events: list[LoggedEvent]
+    #: How many undos the game had had.
+    undos: int
+    #: The turn that was taken back, if this is the same one played again.
+    replaces: "Turn | None"
 
     def __str__(self) -> str:
-        return f"Turn {self.number} of {self.game}"
+        return f"Turn {self.number} of {self.game}" + (" (played again)" if self.replaces else "")
 
     @property
     def end(self) -> LoggedEvent:
@@ -33,16 +37,22 @@ class Turn(NamedTuple):
 
 
 def turns_of(result: RunResult) -> list[Turn]:
+    """With those that were taken back, but not those that an undo cut short."""
     return [turn for game_id, game in result.games.items() for turn in _turns_of_game(game_id, game)]
 
 
 def _turns_of_game(game_id: str, game: StoredGame) -> Iterator[Turn]:
     present, number, opened = list(game.seats), 1, 0
-    seconds = game.events[0].data["turn_seconds"]
+    seconds, undos, replaces = game.events[0].data["turn_seconds"], 0, None
+    latest: dict[int, Turn] = {}
     for index, event in enumerate(game.events):
         if event.kind in ("moved", "left"):
             person, events = present[event.data["seat"]], game.events[opened + 1 : index + 1]
-            yield Turn(game_id, number, person, seconds, game.events[opened].at, events)
-            number, opened = number + (event.kind == "moved"), index
+            latest[number] = Turn(game_id, number, person, seconds, game.events[opened].at, events, undos, replaces)
+            yield latest[number]
+            number, opened, replaces = number + (event.kind == "moved"), index, None
+        elif event.kind == "undone":
+            number, opened, undos = event.data["turn"], index, undos + 1
+            replaces = latest.get(number)
         if event.kind in ("seat-taken-over", "left"):
             present[event.data["seat"]] = None

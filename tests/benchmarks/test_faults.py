@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import pytest
 
 from benchmarks import faults
-from benchmarks.fault_run.invariants import counts, violations
+from benchmarks.fault_run.invariants import counts, verdict, violations
 from benchmarks.fault_run.mail_server import Spool
 from benchmarks.fault_run.provider import write_report
 from benchmarks.fault_run.results import AcceptedMail, Delay, Fault, LoggedEvent, Report, Request, RunResult, StoredGame
@@ -25,12 +25,15 @@ CHOICES = {"return": "1 blue", "pay": "", "noble": ""}
 def test_games_survive_kills_and_a_full_disk(tmp_path, size, killed):
     result = faults.run(size, faults.SHORT, seed=1, folder=tmp_path)
 
-    assert violations(result) == []
+    assert verdict(result) == []
     found = counts(result)
     assert found["kills"].keys() == killed
     assert found["timeouts"].keys() >= {"stand-in", "forfeit"}
     assert found["moves"].keys() == {"player", "bot", "stand-in"}
     assert found["replies posted"]["played"]
+    assert {post.way for post in result.requests if post.kind == "undo"} == {"link", "reply", "API"}
+    assert found["questions mailed"]["proposal"]
+    assert found["moves posted to the API"].keys() & {"503", "broken"}
     assert {report.is_dead for report in result.reports if report.answer} == {True, False}
     for name in (
         "late reports with a replaced Message-ID",
@@ -266,7 +269,7 @@ def test_a_reply_that_is_in_the_log_once_or_was_late_is_no_violation(valid_run, 
         ([a_reply(200, 140, "played", "pass")], "pass was acknowledged, and is not in the log"),
         ([a_reply(None, 134, ""), a_reply(200, 136, "seen before")], "was in time but unplayed: seen before"),
         ([a_reply(200, 136, "answered with a help mail")], "was in time but unplayed"),
-        ([a_reply(200, 140, "played"), a_reply(200, 142, "played")], "one reply was played 2 times"),
+        ([a_reply(200, 140, "played"), a_reply(200, 142, "played")], "a reply was played 2 times"),
         ([a_reply(200, 140, "not for us")], "Turn 4 of game holds a move that nobody sent"),
         ([a_reply(401, 140, "")], "the reply reserve-deck-2 gave 401"),
         ([a_reply(200, 11, "played")], "acknowledged while the disk was full"),
