@@ -1,7 +1,7 @@
 """Compiling templates for one language. A board shows about 500 values, so what each costs is worth sparing."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 from jinja2 import Environment, nodes
 from jinja2.compiler import CodeGenerator, Frame
@@ -36,7 +36,8 @@ class _TranslateConstants(NodeTransformer):
 
 class _Generator(CodeGenerator):
     def visit_Template(self, node: nodes.Template, frame: Frame | None = None) -> None:
-        super().visit_Template(_TranslateConstants(self.environment.globals["language"]).visit(node), frame)
+        language = cast(Language, self.environment.globals["language"])
+        super().visit_Template(_TranslateConstants(language).visit(node), frame)
 
     def _output_child_pre(self, node: nodes.Expr, frame: Frame, finalize: object) -> None:
         """One call translates and escapes, where Jinja's `finalize` would take two and copy the text."""

@@ -43,10 +43,15 @@ class CompiledTemplates(BytecodeCache):
         self.code = {}
 
     def load_bytecode(self, bucket):
-        bucket.code = self.code.get((bucket.key, bucket.checksum))
+        bucket.code = self.code.get(self.key_of(bucket))
 
     def dump_bytecode(self, bucket):
-        self.code[bucket.key, bucket.checksum] = bucket.code
+        self.code[self.key_of(bucket)] = bucket.code
+
+    @staticmethod
+    def key_of(bucket):
+        """A compiled template holds its language's words."""
+        return bucket.key, bucket.checksum, str(bucket.environment.globals["language"].locale)
 
 
 COMPILED_TEMPLATES = CompiledTemplates()
