@@ -11,14 +11,18 @@ import pytest
 from splendor_pbem.mail.incoming.ingest import ingest
 from splendor_pbem.rules import write_move
 from splendor_pbem.services.admin import backups
-from tests.support.club import BO
+from splendor_pbem.services.leagues import reading
+from tests.support.api import Program
+from tests.support.club import BO, resign
 from tests.support.inbox import Mail
 from tests.support.releases import RELEASES, SETTINGS, facts_of
-from tests.support.replies import reply_to
+from tests.support.replies import reply_to, say
 from tests.support.scenes import eager_move
 
+FOLDERS = sorted(RELEASES.iterdir())
 
-@pytest.fixture(params=sorted(RELEASES.iterdir()), ids=lambda folder: folder.name)
+
+@pytest.fixture(params=FOLDERS, ids=lambda folder: folder.name)
 def release(request, tmp_path):
     (tmp_path / "splendor.db").write_bytes(lzma.decompress((request.param / "splendor.db.xz").read_bytes()))
     kept = SimpleNamespace(**json.loads(lzma.decompress((request.param / "kept.json.xz").read_bytes())))
@@ -71,6 +75,26 @@ def test_old_mails_play_on(club, release):
     assert club.table(games["paused"]).status == "running"
     assert club.turn_mail(games["unsent"]).turn == 2
     club.play_out(games["what-if"])
+    assert club.differences() == []
+
+
+@pytest.mark.parametrize("release", FOLDERS[1:], indirect=True, ids=lambda folder: folder.name)
+def test_a_league_an_undo_a_question_a_token_a_channel_and_a_language_carry_on(club, release):
+    games = release.games
+    say(club, club.inbox.one("help", game=games["asked"]), "yes")
+    move = {"take": ["blue", "blue"]}
+    answer = Program(club, token=release.token).post(f"/games/{games['undone']}/moves", turn=1, move=move)
+    for _ in range(2):
+        tables = reading.whole_league(release.league)[1]
+        resign(club, *[table.game_id for table in tables if table.game_id and not table.outcome], 0)
+        club.run_jobs()
+
+    assert [turn["move"] for turn in club.record(games["asked"])["turns"]] == [{"take": ["blue", "green", "red"]}]
+    assert (answer.status_code, [turn["move"] for turn in club.record(games["undone"])["turns"]]) == (200, [move])
+    assert club.turn_mail(games["undone"])["Content-Language"] == "de"
+    league = reading.view_of(release.league, None)
+    assert (league.status, [row.played for row, _ in league.standings]) == ("over", [2, 2, 2])
+    assert "opic" in club.signed_in("olga@example.org").open("/settings/channels").text
     assert club.differences() == []
 
 
