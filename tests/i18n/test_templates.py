@@ -21,6 +21,8 @@ STYLING = {
     for source in SOURCES.values()
     for block, macro in re.findall(r'(?:class|style)="[^"]*?(?:\{% block (\w+)|\{\{ (\w+)\()', source)
 }
+#: Macros that write a tag's attributes.
+ATTRIBUTES = {macro for source in SOURCES.values() for macro in re.findall(r'<a class="[^"]*" \{\{ (\w+)\(', source)}
 parse = translated(Environment(), ENGLISH).parse
 
 
@@ -35,6 +37,8 @@ def literal_output(node):
             return text
         case nodes.Block(name=name) | nodes.Macro(name=name) if name in STYLING:
             return ""
+        case nodes.Macro(name=name, body=body) if name in ATTRIBUTES:
+            return f"<a {''.join(map(literal_output, body))}></a>"
         case nodes.Output(nodes=parts) | nodes.Concat(nodes=parts) | nodes.List(items=parts):
             pass
         case nodes.CondExpr(expr1=one, expr2=other) | nodes.Or(left=one, right=other):
