@@ -1,4 +1,5 @@
 from contextlib import ExitStack, closing
+from random import Random
 
 import pytest
 from hypothesis import settings
@@ -19,6 +20,12 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if SLOW_FIXTURES & set(item.fixturenames) or "postgresql" in item.name:
             item.add_marker("slow")
+
+
+@pytest.fixture(autouse=True)
+def seeded_deals(monkeypatch):
+    """A rare deal would make a test's simple players stall."""
+    monkeypatch.setattr("splendor_pbem.services.core.new_games._random", Random(1))
 
 
 @pytest.fixture(scope="session")
