@@ -23,9 +23,9 @@ def pytest_collection_modifyitems(items):
 
 
 @pytest.fixture(autouse=True)
-def seeded_deals(monkeypatch):
+def seeded_deals(monkeypatch, request):
     """A rare deal would make a test's simple players stall."""
-    monkeypatch.setattr("splendor_pbem.services.core.new_games._random", Random(1))
+    monkeypatch.setattr("splendor_pbem.services.core.new_games._random", Random(request.node.nodeid))
 
 
 @pytest.fixture(scope="session")
