@@ -5,6 +5,10 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
+from splendor_pbem.review.report import Review
+
+HEIGHT = 240
+
 
 class Chart(Struct, frozen=True):
     #: Each has a value for step 0, 1, 2 and so on, up to `last`.
@@ -60,3 +64,8 @@ def line_chart(
 def _round_gap(least: float) -> int:
     """The first of 1, 2, 5, 10, 25, 50 and so on that is large enough."""
     return next(gap for power in range(10) for gap in (10**power, int(2.5 * 10**power), 5 * 10**power) if gap >= least)
+
+
+def chances_chart(made: Review, top: int = 12) -> Chart:
+    percentages = [[100 * chance for chance in line] for line in zip(*made.chances, strict=True)]
+    return line_chart(percentages, (0, 100), HEIGHT + top, top)

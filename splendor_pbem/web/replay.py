@@ -1,35 +1,29 @@
-"""Looking back at a game: its replay, and its review."""
+"""A game's replay, turn by turn."""
 
 from flask import Blueprint, request
-from flask.typing import ResponseReturnValue
 
-from splendor_pbem.board.attempts import attempt_at, choices_at
 from splendor_pbem.board.changes import latest_change
 from splendor_pbem.board.describe import describe
-from splendor_pbem.board.lessons import Lesson, described, lesson
-from splendor_pbem.refusals import NotFound
-from splendor_pbem.review.report import GRADES, Review, TurningPoint
+from splendor_pbem.board.lessons import described, lesson
+from splendor_pbem.review.report import Review
 from splendor_pbem.rules import read_move
 from splendor_pbem.services.history import reviews
 from splendor_pbem.services.history.replays import ReplayStep, replay_step
-from splendor_pbem.services.history.reviews import ReviewStatus
-from splendor_pbem.web.charts import Chart, line_chart
-from splendor_pbem.web.context import client, csrf, now, visitor_id
-from splendor_pbem.web.templating import go_to, render
+from splendor_pbem.web.charts import HEIGHT, chances_chart, line_chart
+from splendor_pbem.web.context import visitor_id
+from splendor_pbem.web.templating import render
 
 pages = Blueprint("replay", __name__, url_prefix="/games/<game_id>")
 
 _NEXT_CARDS_SHOWN = 4
-_CHART_HEIGHT = 240
-_ROOM_FOR_PINS = 44
 
 
 @pages.get("/replay")
 def replay(game_id: str) -> str:
     step = _asked_step(game_id, whole=True)
-    chart = line_chart(step.points, (0, step.scene.view.goal), _CHART_HEIGHT)
+    chart = line_chart(step.points, (0, step.scene.view.goal), HEIGHT)
     made = _review_of(step)
-    return render("replay", chart=chart, chances_chart=made and _chances_chart(made), **_of_turn(step, made))
+    return render("replay", chart=chart, chances_chart=made and chances_chart(made), **_of_turn(step, made))
 
 
 @pages.get("/replay/frame")
@@ -39,62 +33,12 @@ def frame(game_id: str) -> str:
     return render("replay_frame", **_of_turn(step, _review_of(step)))
 
 
-@pages.get("/review")
-def review(game_id: str) -> str:
-    status, end = reviews.review_status(game_id), replay_step(game_id, None, visitor_id())
-    page = {"board": describe(end.scene, brief=True), "status": status, "version": _version_of(status)}
-    if not status.review:
-        return render("review", **page)
-    return render(
-        "review",
-        chart=_chances_chart(status.review, _ROOM_FOR_PINS),
-        lessons=[_lesson_at(game_id, point) for point in status.review.turning_points],
-        grades=GRADES,
-        **page,
-    )
-
-
-@pages.get("/review/<int:turn>")
-def try_again(game_id: str, turn: int) -> str:
-    made = reviews.review_status(game_id).review
-    for number, point in enumerate(made.turning_points if made else (), 1):
-        if point.turn == turn and point.options:
-            found, name = _lesson_at(game_id, point), request.args.get("move")
-            return render(
-                "review_try",
-                scene=replay_step(game_id, turn).scene,
-                number=number,
-                lesson=found,
-                choices=choices_at(found),
-                attempt=attempt_at(found, name) if name else None,
-            )
-    raise NotFound("review_nothing_to_try", turn=turn)
-
-
-@pages.post("/review")
-@csrf.exempt  # type: ignore[untyped-decorator]
-def ask_for_review(game_id: str) -> ResponseReturnValue:
-    """Anybody may ask, so a forged request gains nothing."""
-    reviews.request_review(game_id, client(), now())
-    return go_to(".review", game_id=game_id)
-
-
-@pages.get("/review/version")
-def review_version(game_id: str) -> dict[str, str]:
-    return {"version": _version_of(reviews.review_status(game_id))}
-
-
 def _asked_step(game_id: str, *, whole: bool = False) -> ReplayStep:
     return replay_step(game_id, request.args.get("turn", 0, type=int), visitor_id(), whole=whole)
 
 
 def _review_of(step: ReplayStep) -> Review | None:
     return reviews.review_status(step.scene.game_id).review if step.is_finished else None
-
-
-def _chances_chart(made: Review, top: int = 12) -> Chart:
-    percentages = [[100 * chance for chance in line] for line in zip(*made.chances, strict=True)]
-    return line_chart(percentages, (0, 100), _CHART_HEIGHT + top, top)
 
 
 def _of_turn(step: ReplayStep, made: Review | None) -> dict[str, object]:
@@ -117,13 +61,3 @@ def _of_turn(step: ReplayStep, made: Review | None) -> dict[str, object]:
         # The page reloads if a frame has another value of this.
         "edition": f"{step.last} {step.is_finished} {made is not None} {scene.view.seat}",
     }
-
-
-def _lesson_at(game_id: str, point: TurningPoint) -> Lesson:
-    step = replay_step(game_id, point.turn)
-    assert step.before, "a turning point is a move, never the deal"
-    return lesson(point, step.scene, step.before)
-
-
-def _version_of(status: ReviewStatus) -> str:
-    return "made" if status.review else "failed" if status.failed else str(status.progress)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from datetime import datetime
 from typing import NamedTuple
 
-from splendor_pbem.services.core import credentials, game_log, pauses, player_games, players, questions
+from splendor_pbem.services.core import credentials, game_log, locks, pauses, player_games, players, questions
 from splendor_pbem.services.core.actors import Member, lock_seat
 from splendor_pbem.services.core.keys import Purpose
 from splendor_pbem.services.core.seats import find_game
@@ -36,7 +36,7 @@ def confirmation_of(token: str, now: datetime) -> Confirmation:
 
 def confirm(token: str, holiday_days: int, now: datetime) -> None:
     with writing() as session:
-        players.lock_games(session, credentials.usable_ticket(session, token, Purpose.CONFIRM, now).player_id)
+        locks.lock_games(session, credentials.usable_ticket(session, token, Purpose.CONFIRM, now).player_id)
         ticket = credentials.usable_ticket(session, token, Purpose.CONFIRM, now, lock=True)
         ticket.is_used = True
         if ticket.action in _AT_A_TABLE:

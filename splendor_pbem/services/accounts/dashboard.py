@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session, selectinload
 
 from splendor_pbem.board.scene import Scene
 from splendor_pbem.refusals import logged_failure
-from splendor_pbem.services.core import game_log, players
+from splendor_pbem.services.core import game_log, locks
 from splendor_pbem.services.core.league_views import LeagueView, leagues_of
 from splendor_pbem.services.core.lobbies import Lobby, lobby_for
 from splendor_pbem.services.core.results import Finished, finished_games
@@ -64,7 +64,7 @@ def dashboard_version(player_id: int) -> str:
 def _open_games(session: Session, player_id: int) -> list[Game]:
     seated = select(Seat.game_id).where(Seat.player_id == player_id, Seat.answer.in_(("accepted", "invited")))
     own = seated.union(select(Game.id).filter_by(organiser_id=player_id))
-    query = select(Game).where(Game.id.in_(own), players.IS_OPEN)
+    query = select(Game).where(Game.id.in_(own), locks.IS_OPEN)
     return list(session.scalars(query.options(selectinload(Game.seats)).order_by(Game.id)))
 
 

@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 
 from splendor_pbem.addresses import name_from, read_address
 from splendor_pbem.refusals import Forbidden, Refusal
-from splendor_pbem.services.core import credentials, league_members, limits, notify, player_games, players
+from splendor_pbem.services.core import credentials, league_members, limits, locks, notify, player_games, players
 from splendor_pbem.services.core.actors import KeyHolder
 from splendor_pbem.services.core.keys import DamagedKey, Purpose
 from splendor_pbem.services.core.notifications import ConfirmAddress, SignIn
@@ -84,7 +84,7 @@ def sign_in(token: str, browser: Browser, now: datetime) -> tuple[SignedInPlayer
 def sign_out(player_id: int, cookie_id: str) -> None:
     """So that a copy of the cookie stops working too."""
     with writing() as session:
-        player = players.lock_player(session, player_id)
+        player = locks.lock_player(session, player_id)
         player.ended_sign_ins += f" {cookie_id}"
         if len(player.ended_sign_ins.split()) > _MOST_ENDED_SIGN_INS:
             player.session_secret, player.ended_sign_ins = new_secret(), ""

@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 
 from splendor_pbem.addresses import name_from, read_address
 from splendor_pbem.refusals import Refusal
-from splendor_pbem.services.core import players
+from splendor_pbem.services.core import locks, players
 from splendor_pbem.services.core.keys import TOKEN_PREFIX
 from splendor_pbem.store.channel_models import ApiToken
 from splendor_pbem.store.models import Player
@@ -49,7 +49,7 @@ def make_token(player_id: int, typed_name: str, now: datetime) -> str:
     if not (name := limited_line(typed_name, "name_too_long", TOKEN_NAME_LIMIT)):
         raise Refusal("token_name_missing")
     with writing() as session:
-        return _add_token(session, players.lock_player(session, player_id), name, now)
+        return _add_token(session, locks.lock_player(session, player_id), name, now)
 
 
 def make_token_as_host(address: str, now: datetime) -> str:

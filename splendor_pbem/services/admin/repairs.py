@@ -9,7 +9,16 @@ from sqlalchemy.orm import Session, selectinload
 
 from splendor_pbem.addresses import read_address
 from splendor_pbem.refusals import HostError
-from splendor_pbem.services.core import credentials, game_log, invitations, notify, player_games, players, removal
+from splendor_pbem.services.core import (
+    credentials,
+    game_log,
+    invitations,
+    locks,
+    notify,
+    player_games,
+    players,
+    removal,
+)
 from splendor_pbem.services.core.seats import find_game, names_at
 from splendor_pbem.store import backoffs, erasures, outbox
 from splendor_pbem.store.database import wake_after_commit
@@ -23,7 +32,7 @@ def list_games(*, ended_too: bool, address: str | None) -> Iterator[tuple[str, s
     with reading() as session:
         query = select(Game).options(selectinload(Game.seats)).order_by(Game.id).execution_options(yield_per=500)
         if not ended_too:
-            query = query.where(players.IS_OPEN)
+            query = query.where(locks.IS_OPEN)
         if address:
             query = query.where(
                 Game.id.in_(select(Seat.game_id).filter_by(player_id=known_player(session, address).id))
@@ -57,7 +66,7 @@ def readdress(old: str, new: str, now: datetime) -> bool:
     """Seats that the stand-in kept are theirs again. False if they have stopped our mail, so that none follows."""
     with writing() as session:
         player_id = known_player(session, old).id
-        unstarted = players.lock_unstarted_seats(session, player_id)
+        unstarted = locks.lock_unstarted_seats(session, player_id)
         player, seats = player_games.lock_with_games(session, player_id)
         players.refuse_if_blocked(player)
         other = players.find_player(session, address := read_address(new))

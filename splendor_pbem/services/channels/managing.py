@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 
 from splendor_pbem.refusals import Forbidden, NotFound, Refusal
 from splendor_pbem.services.channels.urls import read_url, service_of, signing_secret
-from splendor_pbem.services.core import limits, players
+from splendor_pbem.services.core import limits, locks
 from splendor_pbem.services.core.league_members import find_league
 from splendor_pbem.services.core.seats import find_game, seat_of
 from splendor_pbem.store.channel_models import Channel, ChannelNotice
@@ -109,4 +109,4 @@ def _scope(session: Session, owner: Owner, *, lock: bool = False) -> tuple[str, 
         if game.is_imported or not (seat_of(game, owner.player_id) or game.organiser_id == owner.player_id):
             raise Forbidden("not_playing")
         return f"game:{game.id}", game
-    return f"player:{owner.player_id}", players.lock_player(session, owner.player_id) if lock else None
+    return f"player:{owner.player_id}", locks.lock_player(session, owner.player_id) if lock else None

@@ -7,9 +7,10 @@ from sqlalchemy.orm import Session
 
 from splendor_pbem.refusals import Refusal, Stale
 from splendor_pbem.services.core.keys import Purpose, read_key
+from splendor_pbem.services.core.locks import seats_in_play
 from splendor_pbem.services.core.notifications import Invitation
 from splendor_pbem.services.core.notify import queue_notification
-from splendor_pbem.services.core.players import find_player, is_blocked, mark_address_good, seats_in_play
+from splendor_pbem.services.core.players import find_player, is_blocked, mark_address_good
 from splendor_pbem.services.core.seats import seat_of
 from splendor_pbem.store import erasures
 from splendor_pbem.store.channel_models import ApiToken, Channel

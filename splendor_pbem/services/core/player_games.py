@@ -6,7 +6,7 @@ from datetime import datetime, time, timedelta
 from sqlalchemy.orm import Session
 
 from splendor_pbem.refusals import Refusal, logged_failure
-from splendor_pbem.services.core import game_log, notify, players
+from splendor_pbem.services.core import game_log, locks, notify, players
 from splendor_pbem.services.core.notifications import DAILY_PRIORITY, HolidayBegun, HolidayEnded
 from splendor_pbem.store import outbox
 from splendor_pbem.store.models import Player, Seat
@@ -20,11 +20,11 @@ SeatsWithTables = list[tuple[Seat, Table]]
 def lock_with_games(session: Session, player_id: int) -> tuple[Player, SeatsWithTables]:
     """The player, and their seat in each running game that they have not left."""
     seats = []
-    for seat in players.seats_in_play(session, player_id, lock=True):
+    for seat in locks.seats_in_play(session, player_id, lock=True):
         with logged_failure(f"Game {seat.game.public_id}"):
             if (table := game_log.load_table(session, seat.game)).seats[seat.number].is_person:
                 seats.append((seat, table))
-    return players.lock_player(session, player_id), seats
+    return locks.lock_player(session, player_id), seats
 
 
 def adjust_clocks(session: Session, seats: SeatsWithTables, now: datetime) -> None:

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from splendor_pbem.services.core import game_log, notify, players
+from splendor_pbem.services.core import game_log, locks, notify, players
 from splendor_pbem.store.models import Player, Seat
 from splendor_pbem.store.savepoints import isolated
 
@@ -26,7 +26,7 @@ def record_failure(session: Session, player: Player, since: datetime, now: datet
         schedule_probe(player, now)
         for invited in session.scalars(select(Seat).filter_by(player_id=player.id, answer="invited")):
             notify.tell_organiser(session, invited, "bounced", now)
-        for seat in players.seats_in_play(session, player.id):
+        for seat in locks.seats_in_play(session, player.id):
             with isolated(session, f"Game {seat.game.public_id}"):
                 notify.tell_of_mail_trouble(session, seat, game_log.load_table(session, seat.game), now)
     return player.bounced_at is not None or now - since >= UNREACHABLE_AFTER

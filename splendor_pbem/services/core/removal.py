@@ -11,6 +11,7 @@ from splendor_pbem.services.core import (
     game_log,
     invitations,
     league_members,
+    locks,
     player_games,
     players,
     uploads,
@@ -59,7 +60,7 @@ def _delete_mail_set_aside(session: Session, addresses: tuple[str, ...]) -> None
 
 def block_player(session: Session, player_id: int, now: datetime) -> int:
     """No mail, no sign-in, and no link works. Gives the number of seats that the stand-in now keeps."""
-    unstarted = players.lock_unstarted_seats(session, player_id)
+    unstarted = locks.lock_unstarted_seats(session, player_id)
     player, seats = player_games.lock_with_games(session, player_id)
     # A confirmed row is never forgotten.
     player.blocked_at, player.is_confirmed = player.blocked_at or now, True

@@ -7,7 +7,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session, selectinload
 
 from splendor_pbem.i18n import Text
-from splendor_pbem.services.core.players import lock_player
+from splendor_pbem.services.core.locks import lock_player
 from splendor_pbem.services.core.seats import names_at
 from splendor_pbem.store.database import upsert, wake_after_commit
 from splendor_pbem.store.league_models import LeagueCheck

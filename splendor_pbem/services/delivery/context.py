@@ -7,7 +7,7 @@ from sqlalchemy.orm import Session
 
 from splendor_pbem.board.scene import Scene, SeatRemark
 from splendor_pbem.refusals import logged_failure
-from splendor_pbem.services.core import game_log, players, questions, scenes
+from splendor_pbem.services.core import game_log, locks, players, questions, scenes
 from splendor_pbem.services.core import notifications as mails
 from splendor_pbem.services.core.keys import Key, Purpose
 from splendor_pbem.services.core.league_members import find_league
@@ -78,7 +78,7 @@ def item_of(session: Session, row: OutboxRow, now: datetime) -> Item | None:
 
 def account_of(session: Session, player: Player, now: datetime) -> Account:
     games, lobbies = [], []
-    for seat in players.seats_in_play(session, player.id, unstarted_too=True):
+    for seat in locks.seats_in_play(session, player.id, unstarted_too=True):
         if not seat.game.sequence:
             lobbies += (
                 [lobby_for(seat.game, player.id, signed_in=True)] if seat.answer in ("accepted", "invited") else []

@@ -9,7 +9,8 @@ from splendor_pbem.refusals import Unavailable, logged_failure
 from splendor_pbem.services.core import game_log, notify, pacing, reachability
 from splendor_pbem.services.core import notifications as mails
 from splendor_pbem.services.core.keys import Key, Purpose
-from splendor_pbem.services.core.players import availability, is_failing, lock_player, wants
+from splendor_pbem.services.core.locks import lock_player
+from splendor_pbem.services.core.players import availability, is_failing, wants
 from splendor_pbem.services.core.seats import seat_of
 from splendor_pbem.services.delivery.context import account_of, clock_command, item_of
 from splendor_pbem.services.delivery.pending import AccountLink, Item, PendingMail, SeatContext

@@ -12,7 +12,7 @@ from splendor_pbem.refusals import Forbidden, Refusal
 from splendor_pbem.rules import BrokenRecord, Record
 from splendor_pbem.rules.files import replay_document
 from splendor_pbem.rules.records import Json, check_stated_result, name_in
-from splendor_pbem.services.core import game_log, limits, new_games, players, running_deals, uploads
+from splendor_pbem.services.core import game_log, limits, locks, new_games, running_deals, uploads
 from splendor_pbem.services.core.seats import find_game, find_started_game
 from splendor_pbem.services.core.setup import GAME_NAME_LIMIT, NAME_LIMIT, Entrant, Setup, bot_entrant
 from splendor_pbem.store.models import Game
@@ -121,7 +121,7 @@ def start_what_if(
         if seat not in range(record.deal.players):
             raise Refusal("what_if_seat", seats=record.deal.players)
         cause = f"what-if:{parent.id}:{turns}:{seat}:{level}"
-        player = players.lock_player(session, player_id)
+        player = locks.lock_player(session, player_id)
         same = select(Game.public_id).filter_by(organiser_id=player_id, cause=cause, status="running")
         if made := session.scalar(same.where(Game.created_at > now - _DOUBLE_PRESS)):
             return made

@@ -7,7 +7,7 @@ from msgspec import Struct
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from splendor_pbem.services.core import game_log, pacing, players, reachability
+from splendor_pbem.services.core import game_log, locks, pacing, reachability
 from splendor_pbem.services.core.notifications import ConfirmAddress, LastCall, YourTurn, read_notification
 from splendor_pbem.services.core.reply_keys import find_addressee
 from splendor_pbem.store import game_rows, outbox
@@ -44,7 +44,7 @@ def handle_report(report: FailureReport, now: datetime) -> str | None:
         same_mail = select(OutboxRow).filter_by(player_id=row.player_id, digest_token=row.token)
         rows = sorted({row, *session.scalars(same_mail)}, key=lambda each: each.id)
         games = game_rows.lock_games(session, {each.game_id for each in rows})
-        player = players.lock_player(session, row.player_id)
+        player = locks.lock_player(session, row.player_id)
         for each in rows:
             session.refresh(each, with_for_update=True)
         if not is_first_arrival(session, f"report:{player.id}:{report.identity}", now):

@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 
 from splendor_pbem.i18n import coded
 from splendor_pbem.refusals import Refusal
-from splendor_pbem.services.core import players
+from splendor_pbem.services.core import locks, players
 from splendor_pbem.services.core.notifications import Help
 from splendor_pbem.services.core.questions import QUESTION_LIFETIME
 from splendor_pbem.services.inbound.conversation import Conversation, Reply
@@ -26,7 +26,7 @@ def handle_keyless(session: Session, reply: Reply, settings: Settings, now: date
     # An invitee's key dies if the game starts without them.
     if player is None or not (player.is_confirmed or reply.keys) or player.blocked_at or player.unsubscribed_at:
         return None
-    return Conversation(session, settings, reply, now, players.lock_player(session, player.id)).once(_answer)
+    return Conversation(session, settings, reply, now, locks.lock_player(session, player.id)).once(_answer)
 
 
 def _answer(talk: Conversation) -> str:

@@ -12,7 +12,7 @@ from splendor_pbem.i18n import coded
 from splendor_pbem.i18n.languages import code_named
 from splendor_pbem.refusals import Refusal, Stale
 from splendor_pbem.rules import IllegalMove, move_from_json
-from splendor_pbem.services.core import players, questions, remarks
+from splendor_pbem.services.core import locks, players, questions, remarks
 from splendor_pbem.services.core.notifications import Help, Receipt
 from splendor_pbem.services.core.questions import Question
 from splendor_pbem.services.core.reply_keys import Addressee, find_addressee
@@ -61,8 +61,8 @@ def _locked_addressee(session: Session, tokens: tuple[str, ...]) -> Addressee | 
     player_id, game_id = player.id, first and first.game.id
     # What was read without a lock must not stand in for the locked rows.
     session.expire_all()
-    players.lock_games(session, player_id, also=game_id)
-    players.lock_player(session, player_id)
+    locks.lock_games(session, player_id, also=game_id)
+    locks.lock_player(session, player_id)
     return find_addressee(session, token)
 
 

@@ -6,7 +6,7 @@ from datetime import timedelta
 from msgspec.structs import replace
 from sqlalchemy import select
 
-from splendor_pbem.services.core import players
+from splendor_pbem.services.core import locks, players
 from splendor_pbem.services.inbound.conversation import Conversation
 from splendor_pbem.store.models import Game, Seat
 
@@ -19,7 +19,7 @@ def by_game(talk: Conversation) -> list[Conversation]:
 
     With no name, it is about the only game that waits for the player, or else the only one in play.
     """
-    in_play = players.seats_in_play(talk.session, talk.player.id)
+    in_play = locks.seats_in_play(talk.session, talk.player.id)
     ended = select(Game).join(Seat).where(Seat.player_id == talk.player.id, Game.status == "over")
     ended = ended.where(Game.ended_at > talk.now - _ENDED_LATELY).order_by(Game.ended_at)
     waiting = [seat.game for seat in in_play if players.mover_of(seat.game) is seat.player]

@@ -8,7 +8,16 @@ from sqlalchemy.orm import Session
 
 from splendor_pbem.leagues.standings import Outcome, points_for
 from splendor_pbem.refusals import Forbidden, NotFound, Refusal, Stale
-from splendor_pbem.services.core import league_games, league_members, league_rounds, limits, new_games, notify, players
+from splendor_pbem.services.core import (
+    league_games,
+    league_members,
+    league_rounds,
+    limits,
+    locks,
+    new_games,
+    notify,
+    players,
+)
 from splendor_pbem.services.core.league_members import find_league, is_playing, member_of
 from splendor_pbem.services.core.league_setup import MOST_MEMBERS, LeagueSetup, setup_of
 from splendor_pbem.services.core.notifications import LeagueNews
@@ -27,7 +36,7 @@ def organise(
     setup.check_members(entrants)
     organiser.require_may_invite()
     with writing() as session:
-        player = players.lock_player(session, organiser.player_id)
+        player = locks.lock_player(session, organiser.player_id)
         player.name = player.name or read_name(own_name) or None
         limits.spend(session, limits.NEW_GAMES, player.id, now)
         if sum(entrant.address != player.address for entrant in entrants) > limits.INVITES_FROM_PLAYER.most:

@@ -7,7 +7,7 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from splendor_pbem.refusals import Forbidden, NotFound, Refusal, Stale
-from splendor_pbem.services.core import invitations, new_games, notify, organisers, players
+from splendor_pbem.services.core import invitations, locks, new_games, notify, organisers, players
 from splendor_pbem.services.core.actors import Member, lock_seat
 from splendor_pbem.services.core.lobbies import Lobby, lobby_for
 from splendor_pbem.services.core.notifications import SeatGivenAway
@@ -39,7 +39,7 @@ def earlier_opponents(player_id: int) -> dict[int, Entrant]:
 def organise(organiser: Organiser, setup: Setup, now: datetime, own_name: str = "") -> str:
     """`setup` seats the organiser too. Gives the game's id."""
     with writing() as session:
-        player = players.lock_player(session, organiser.player_id)
+        player = locks.lock_player(session, organiser.player_id)
         player.name = player.name or read_name(own_name) or None
         return organisers.organise(session, organiser, setup, None, now).public_id
 

@@ -7,7 +7,7 @@ from sqlalchemy.orm import Session, aliased, selectinload
 
 from splendor_pbem.board.scene import Scene, SeatRemark
 from splendor_pbem.refusals import Forbidden, logged_failure
-from splendor_pbem.services.core import game_log, players
+from splendor_pbem.services.core import game_log, locks
 from splendor_pbem.services.core.actors import Member
 from splendor_pbem.services.core.lobbies import Lobby, lobby_for
 from splendor_pbem.services.core.scenes import scene_for
@@ -34,7 +34,7 @@ def version_of_one(member: Member) -> str:
 def version_of_all(player_id: int) -> str:
     with reading() as session:
         query = (
-            select(Game.id, Game.sequence, Game.changes).join(Seat).where(Seat.player_id == player_id, players.IS_OPEN)
+            select(Game.id, Game.sequence, Game.changes).join(Seat).where(Seat.player_id == player_id, locks.IS_OPEN)
         )
         finished = session.scalar(select(Player.games_finished).filter_by(id=player_id))
         return repr((finished, session.execute(query.order_by(Game.id)).all()))
@@ -45,7 +45,7 @@ def page_of_games(
 ) -> tuple[list[Scene | Lobby], int | None]:
     """`status` is "open" or "over"."""
     is_seated = (Seat.player_id == player_id) & Seat.answer.in_(("accepted", "invited"))
-    query = select(Game).join(Seat).where(is_seated, players.IS_OPEN if status == "open" else Game.status == "over")
+    query = select(Game).join(Seat).where(is_seated, locks.IS_OPEN if status == "open" else Game.status == "over")
     if only_waiting:
         any_seat = aliased(Seat)
         seats = select(func.count()).where(any_seat.game_id == Game.id).correlate(Game).scalar_subquery()
