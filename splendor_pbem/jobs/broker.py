@@ -12,7 +12,7 @@ from splendor_pbem.settings import Settings
 
 logger = logging.getLogger(__name__)
 
-#: A signal that no worker has taken by then is dropped, so that they don't pile up with no worker.
+#: A worker drops a signal that is older, so it doesn't run each of those that piled up while it was away.
 SIGNAL_SECONDS = 60
 
 

@@ -66,13 +66,18 @@ def add_tasks(
 
 
 def _task(app: Flask, name: str, job: Job, wake: Callable[[str], None]) -> Callable[[], None]:
-    slots = _Slots(job.concurrency)
+    slots, signalled = _Slots(job.concurrency), threading.Event()
 
     def run() -> None:
         end = time.monotonic() + _TASK_SECONDS
+        signalled.set()
         with slots.hold() as is_free, app.app_context():
-            has_more = is_free and run_until_done(name, job, lambda: time.monotonic() < end)
-        if has_more:
+            if not is_free:
+                return
+            signalled.clear()
+            has_more = run_until_done(name, job, lambda: time.monotonic() < end)
+        # A signal that found no slot may have come after this thread's last look.
+        if has_more or signalled.is_set():
             wake(name)
 
     return run

@@ -20,8 +20,10 @@ def require_turn(table: Table, seat: int, turn: int) -> None:
         raise Stale("game_ended")
     if 0 < turn < table.turn:
         raise Stale("turn_played", turn=turn)
-    if (turn, seat) != (table.turn, table.waits_for):
+    if seat != table.waits_for:
         raise Stale("not_your_turn")
+    if turn != table.turn:
+        raise Stale("turn_differs", turn=table.turn)
 
 
 def require_playing(table: Table, seat: int) -> None:

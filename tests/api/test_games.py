@@ -37,6 +37,7 @@ def test_a_game_from_the_invitation_to_the_rematch(any_club):
     assert [len(each.get("/games?waiting=true").json["games"]) for each in (ada, bo)] == [1, 0]
     assert [ada.post(f"{game}/moves", turn=1, move=TAKE, say="Hi").json["turn"] for _ in range(2)] == [2, 2]
     assert problem(ada.post(f"{game}/moves", turn=1, move={"reserve_deck": 1})) == (409, "turn_played")
+    assert problem(bo.post(f"{game}/moves", turn=7, move=TAKE)) == (409, "turn_differs")
     assert problem(bo.post(f"{game}/moves", turn=2, move=TAKE)) == (422, "take_pair")
     assert ada.post(f"{game}/undo", turn=1).json["your_turn"]
     bo.post(f"{game}/talk", say="Ho")

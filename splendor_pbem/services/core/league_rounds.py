@@ -76,8 +76,13 @@ def end(session: Session, league: League, now: datetime) -> None:
 
 def update_standings(session: Session, league: League) -> None:
     session.flush()
-    settled = select(Fixture.slots, Fixture.outcome).filter_by(league_id=league.id).where(Fixture.outcome.is_not(None))
-    outcomes = ((slots, msgspec.convert(outcome, Outcome)) for slots, outcome in session.execute(settled))
+    settled = select(Fixture.round, Fixture.slots, Fixture.outcome).where(Fixture.outcome.is_not(None))
+    outcomes = (
+        (slots, msgspec.convert(outcome, Outcome))
+        for number, slots, outcome in session.execute(settled.filter_by(league_id=league.id))
+        # A bye counts when its round ends, so that nobody leads without having played.
+        if len(slots) > 1 or number <= league.rounds_ended
+    )
     count = sum(member.slot is not None for member in league.members)
     league.standings = msgspec.json.encode(standings(count, outcomes)).decode()
     league.changes += 1
@@ -136,16 +141,16 @@ def _play_rounds(session: Session, league: League, now: datetime) -> bool:
     for fixture, members in tables:
         if not fixture.game_id and opened < _GAMES_AT_ONCE:
             opened += league_games.open_table(session, league, fixture, members, now)
-    if has_settled := any(fixture.outcome for fixture in fixtures):
+    first_open, ended_before = session.scalar(open_rounds.limit(1)), league.rounds_ended
+    league.rounds_ended = league.rounds if first_open is None else max(ended_before, first_open - 1)
+    if (has_settled := any(fixture.outcome for fixture in fixtures)) or league.rounds_ended > ended_before:
         update_standings(session, league)
-    if (first_open := session.scalar(open_rounds.limit(1))) is None:
-        league.status, league.rounds_ended = "over", league.rounds
+    if first_open is None:
+        league.status = "over"
         tell_members(session, league, "final", now)
         return False
-    if first_open - 1 > league.rounds_ended:
-        league.rounds_ended = first_open - 1
-        if sum(map(is_playing, league.members)) > 1:
-            tell_members(session, league, "round", now)
+    if league.rounds_ended > ended_before and sum(map(is_playing, league.members)) > 1:
+        tell_members(session, league, "round", now)
     return has_settled or opened == _GAMES_AT_ONCE
 
 

@@ -248,6 +248,22 @@ def test_a_league_that_ends_in_its_first_round_crowns_no_bye(club):
     assert "nobody earned a point" in club.inbox.one("league", to=ADA).text
 
 
+def test_a_bye_counts_when_its_round_ends(club):
+    league, totals = start(club, ADA, BO, CY), []
+    for _ in range(3):
+        totals.append(sum(points(league).values()))
+        finish_round(club, league)
+
+    assert [*totals, sum(points(league).values())] == [0, 4.5, 9, 13.5]
+
+
+def test_the_schedule_marks_a_member_who_has_withdrawn(club):
+    league = start(club, ADA, BO, CY, DI)
+    confirmed(club.signed_in(BO), f"/leagues/{league}/members", "Leave")
+
+    assert club.open(f"/leagues/{league}/rounds/3").tree.css_first("th:has(.badge)").text() == "Bo withdrawn"
+
+
 def test_the_organiser_rules_on_a_table_and_can_go_by_the_game_again(club):
     league, olga = start(club, ADA, BO, rounds=2), club.signed_in(OLGA)
     finish_round(club, league)
