@@ -1,8 +1,8 @@
 """How the number of stored games affects a player and an idle server: 100,000 games beside 1,000.
 
-Run it as `python -m benchmarks.scale`, on Linux, with 6 GB of disk to spare. Two `serve` processes are measured
-alternately. Of every ten stored games, seven ended long ago, one ended recently and still has its mail rows, and two
-are running. The measured player has the same games on both.
+Run it as `python -m benchmarks.scale`, on Linux, with 6 GB of disk to spare, or 40 for a million games on PostgreSQL.
+Two `serve` processes are measured alternately. Of every ten stored games, seven ended long ago, one ended recently and
+still has its mail rows, and two are running. The measured player has the same games on both.
 """
 
 import argparse
@@ -12,13 +12,16 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from datetime import timedelta
 
+from sqlalchemy import delete
+
 from benchmarks.load.players import request
 from benchmarks.load.populate import populate
 from benchmarks.load.ratios import Ratios, alternating_order
 from benchmarks.load.site import Site, describe_machine, new_site
 from splendor_pbem.jobs.definitions import Jobs
 from splendor_pbem.services.admin import housekeeping
-from splendor_pbem.store.models import Game, OutboxRow, Player, StoredEvent
+from splendor_pbem.store.models import Game, OutboxRow, Player, StoredEvent, StoredReview
+from splendor_pbem.store.transactions import writing
 from splendor_pbem.wall_clock import utc_now
 from tests.support.club import ADA, BO, CY, DI, Club
 from tests.support.pages import Page
@@ -36,6 +39,9 @@ def play_ten_games(club: Club) -> None:
         game = club.new_game(*players, seed=seed, turn_time="2d")
         while not (table := club.table(game)).ending and (seed < 8 or table.turn < 40):
             club.play(game)
+    # No review is left due, so that the jobs are idle.
+    with writing() as session:
+        session.execute(delete(StoredReview))
 
 
 def signed_in_cookie(site: Site) -> str:
