@@ -10,9 +10,10 @@ import sys
 import time
 
 from benchmarks import floor
-from benchmarks.load.players import request
+from benchmarks.load.players import TIMEOUT_SECONDS, request
 from benchmarks.load.ratios import Ratios
 from benchmarks.load.site import Site, describe_machine, new_site
+from splendor_pbem.store.models import Game
 from tests.support.club import ADA, BO, CY, DI
 from tests.support.inbox import Mail
 from tests.support.programs import free_port, listens, wait_for
@@ -32,6 +33,13 @@ def start_floor(site: Site, sample: Mail) -> str:
     return f"http://{floor.HOST}:{port}/turn"
 
 
+def start_judge(site: Site) -> None:
+    """Start games of the master bot, which outlast the benchmark, and wait for its first move."""
+    for seed in range(3):
+        site.start_game(["bot:master"] * 4, seed)
+    wait_for(lambda: site.count(Game.turn > 1), "the master's first move", TIMEOUT_SECONDS)
+
+
 def time_floor(site: Site, url: str) -> float:
     time.sleep(PAUSE_SECONDS)
     began = time.perf_counter()
@@ -42,12 +50,15 @@ def time_floor(site: Site, url: str) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--turns", type=int, default=MOST_TURNS)
+    parser.add_argument("--judge", action="store_true", help="while the master bot thinks in other games")
     options = parser.parse_args()
     if not 1 <= options.turns <= MOST_TURNS:
         parser.error(f"--turns must be from 1 to {MOST_TURNS}")
     ratios = Ratios("floor", "serve")
     with new_site() as site:
         site.start()
+        if options.judge:
+            start_judge(site)
         [client] = site.start_games([ADA, BO, CY, DI], range(1))
         url = start_floor(site, client.mail)
         for _ in range(options.turns):

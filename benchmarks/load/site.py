@@ -63,7 +63,7 @@ class Site:
 
     def start_games(self, addresses: list[str], seeds: range) -> list[GameClient]:
         """Start a game for each seed, and wait for its first mail. `{}` in an address stands for the seed."""
-        started = {seed: self._start_game([address.format(seed) for address in addresses], seed) for seed in seeds}
+        started = {seed: self.start_game([address.format(seed) for address in addresses], seed) for seed in seeds}
         return [GameClient(self.inbox, game, seed) for seed, game in started.items()]
 
     def load_generator(self, at_once: int, turns: int) -> LoadGenerator:
@@ -102,7 +102,7 @@ class Site:
         lines = (line for name in self.product.processes for line in self.product.log(name).splitlines())
         return [line for line in lines if "ERROR" in line or "Traceback" in line or " job waits" in line]
 
-    def _start_game(self, addresses: list[str], seed: int) -> str:
+    def start_game(self, addresses: list[str], seed: int) -> str:
         entrants, deal = tuple(map(read_entrant, addresses)), Deal.shuffled(len(addresses), Random(seed))
         with self.app.app_context():
             return host_games.start_game(Setup(entrants, f"Game {seed}", read_turn_time("2d"), deal=deal), utc_now())
