@@ -8,8 +8,8 @@ from splendor_pbem.rules import GOAL, Position
 
 #: The judge's chances are raised to a power, which goes from the first of these to the second as the leader's points
 #: go to the goal. An early lead also shows who plays better, and a late one can still be thrown away.
-#: By the number of players, between what `benchmarks.chances --fit` finds for that number and for all games.
-POWERS = {2: (1.0, 0.7), 3: (1.8, 0.6), 4: (1.8, 0.6)}
+#: By the number of players. Near what `benchmarks.chances --fit --games 900` finds, and flatter, for a steadier chart.
+POWERS = {2: (1.0, 0.6), 3: (2.1, 0.7), 4: (2.2, 0.7)}
 #: The network alone and its search err differently, so a mean of the two is steadier than either.
 _SHARE_OF_SEARCH = 0.6
 #: Anybody can overlook a win, so no seat is out before the end.
