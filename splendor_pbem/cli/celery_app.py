@@ -5,7 +5,7 @@ from functools import cache
 from celery import Celery, signals
 
 from splendor_pbem.cli.logs import start_logging
-from splendor_pbem.cli.startup import WORKER_CONNECTIONS, bare_app, tune_interpreter
+from splendor_pbem.cli.startup import WORKER_CONNECTIONS, bare_app, share_one_heap, tune_interpreter
 from splendor_pbem.jobs.broker import JobSignal, make_celery
 from splendor_pbem.jobs.definitions import Job, Jobs
 from splendor_pbem.jobs.tasks import add_tasks
@@ -20,6 +20,7 @@ def worker_app(settings: Settings) -> Celery:
         raise HostError(
             "REDIS_URL is required for a worker. Without Redis, `splendor-pbem serve` runs the jobs itself."
         )
+    share_one_heap()
     app, celery = bare_app(settings, WORKER_CONNECTIONS), make_celery(settings)
     wake = JobSignal(celery).wake
     attach_job_signal(app, wake)

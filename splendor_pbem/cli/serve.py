@@ -9,7 +9,7 @@ from flask import Flask
 
 from splendor_pbem.cli.http_server import HttpServer
 from splendor_pbem.cli.logs import start_logging
-from splendor_pbem.cli.startup import bare_app, redis_job_signal, tune_interpreter
+from splendor_pbem.cli.startup import bare_app, redis_job_signal, share_one_heap, tune_interpreter
 from splendor_pbem.jobs.definitions import Jobs
 from splendor_pbem.jobs.embedded import ThreadRunner
 from splendor_pbem.refusals import HostError
@@ -23,6 +23,7 @@ from splendor_pbem.web.site import attach_site
 
 def site_app(settings: Settings, connections: int | None = None) -> Flask:
     """The site, on a database that is brought up to date."""
+    share_one_heap()
     app = bare_app(settings, connections)
     with app.app_context():
         schema.migrate(settings)

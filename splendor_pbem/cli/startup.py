@@ -1,7 +1,9 @@
 """What every entry point that touches the database starts with."""
 
+import ctypes
 import gc
 import os
+import platform
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
 
 #: The most connections to PostgreSQL that a Celery worker holds.
 WORKER_CONNECTIONS = 8
+_M_ARENA_MAX = -8
 
 
 def bare_app(settings: Settings, connections: int | None = None) -> Flask:
@@ -47,6 +50,12 @@ def tune_interpreter() -> None:
     # What is loaded by now stays, so no collection need look at it. At the usual 700, each request would cause some.
     gc.freeze()
     gc.set_threshold(5000)
+
+
+def share_one_heap() -> None:
+    """Before any thread starts. Each would keep a heap as large as it ever needed, though one runs at a time."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 @contextmanager

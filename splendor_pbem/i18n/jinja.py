@@ -13,6 +13,8 @@ from splendor_pbem.i18n import Language
 from splendor_pbem.i18n.jinja_compiler import GETTEXT_FUNCTIONS, compile_for
 
 _NUMBERS = frozenset([int])
+#: For each piece of a board that is cached. Eight times as many save 6% of a turn's CPU, and take up to 10 MB.
+PIECES_CACHED = 256
 
 
 class _Html(Language):
@@ -42,7 +44,7 @@ def translated(base: Environment, language: Language) -> Environment:
 
     def gettext_function(make_message: Callable[..., i18n.Message]) -> object:
         # A board repeats the same few labels hundreds of times.
-        @lru_cache(maxsize=4096, typed=True)
+        @lru_cache(maxsize=1024, typed=True)
         def show_plain(is_html: bool, /, *texts: object, **values: object) -> object:
             return (html if is_html else language).show(make_message(*texts, **values))
 
@@ -68,7 +70,7 @@ def translated(base: Environment, language: Language) -> Environment:
         "all_of": i18n.all_of,
         "one_of": i18n.one_of,
         "commas": lambda items: i18n.Series(tuple(items), "commas"),
-        "number": lru_cache(maxsize=2048)(partial(format_decimal, locale=language.locale)),
-        "cached": lru_cache(maxsize=2048),
+        "number": lru_cache(maxsize=PIECES_CACHED)(partial(format_decimal, locale=language.locale)),
+        "cached": lru_cache(maxsize=PIECES_CACHED),
     }
     return environment

@@ -1,5 +1,6 @@
 """The languages that ship: English, and one for each catalogue. A catalogue is read when it is first needed."""
 
+import re
 import unicodedata
 from functools import cache
 from gettext import GNUTranslations
@@ -21,9 +22,11 @@ def language_for(code: str | None) -> Language:
 
 @cache
 def names() -> dict[str, str]:
-    """Each language's name for itself."""
-    own = {code: Locale.parse(code).get_display_name() or code for code in CODES}
-    return {code: name[0].upper() + name[1:] for code, name in own.items()}
+    """Each language's name for itself, from its catalogue's header. Asking Babel would load a megabyte for each."""
+    texts = ((code, (_CATALOGUES / f"{code}.po").read_bytes()) for code in CODES[1:])
+    return {"en": "English"} | {
+        code: re.findall(rb'"Language-Team: (.*)\\n"', text)[0].decode() for code, text in texts
+    }
 
 
 def code_named(typed: str, in_language: str) -> str | None:

@@ -6,11 +6,10 @@ from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime, timedelta
 from functools import partial
-from typing import NamedTuple, cast
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 from splendor_pbem import bots
 from splendor_pbem.jobs.judge_process import PAUSE_SECONDS, JudgeFailed, JudgeNotStarted, JudgeProcess
-from splendor_pbem.mail.incoming.watcher import MailboxWatcher
 from splendor_pbem.mail.outgoing.sender import MailSender
 from splendor_pbem.notify.sender import send_notices
 from splendor_pbem.refusals import Stale, Unavailable, logged_failure
@@ -22,6 +21,9 @@ from splendor_pbem.services.leagues.sweep import sweep_leagues
 from splendor_pbem.services.play import clocks, moves
 from splendor_pbem.settings import Settings
 from splendor_pbem.wall_clock import TimeSource, utc_now
+
+if TYPE_CHECKING:
+    from splendor_pbem.mail.incoming.watcher import MailboxWatcher
 
 logger = logging.getLogger(__name__)
 
@@ -35,7 +37,7 @@ class Job(NamedTuple):
     #: How many may run at once in one runner. Each job has its own share, so none queues behind another.
     concurrency: int = 1
     #: What the job keeps open between steps. A runner gives such a job to `run_while_connected`.
-    connection: MailboxWatcher | None = None
+    connection: "MailboxWatcher | None" = None
 
 
 class Jobs:
@@ -60,6 +62,9 @@ class Jobs:
             self.of_worker["upkeep"] = Job(self.keep_up)
         self._kept_up_at: datetime | None = None
         if settings.imap_url:
+            # Imported late, so that a site with no mailbox is spared its memory.
+            from splendor_pbem.mail.incoming.watcher import MailboxWatcher
+
             watcher = MailboxWatcher(settings, clock)
             self.of_worker["inbox"] = Job(watcher.step, connection=watcher)
 

@@ -26,7 +26,7 @@ def returns(position: Position, action: Move) -> tuple[Gems, ...]:
     return _selections(position.hand.tokens + gain(position, action), count) if count else (NO_GEMS,)
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=512)
 def _selections(pool: Gems, count: int) -> tuple[Gems, ...]:
     return tuple(some for some in _amounts(count) if pool.covers(some))
 

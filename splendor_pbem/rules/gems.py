@@ -105,7 +105,7 @@ class Gems(NamedTuple):
         return f"Gems({', '.join(f'{colour}={count}' for colour, count in self.items())})"
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=256)
 def _in_words(gems: Gems, language: Language) -> str:
     amounts = all_of(coded(f"amount_{colour}", num=count) for colour, count in gems.items())
     return language.show(amounts if gems else coded("no_gems"))

@@ -131,7 +131,7 @@ def visitors(position: Position, move: Move) -> tuple[Noble, ...]:
     return satisfied_nobles(position.nobles, bonuses + ONE[move.buy.bonus] if move.buy else bonuses)
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=512)
 def satisfied_nobles(nobles: tuple[Noble, ...], bonuses: Gems) -> tuple[Noble, ...]:
     return tuple([noble for noble in nobles if bonuses.covers(noble.cost)])
 

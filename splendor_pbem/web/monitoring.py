@@ -4,7 +4,6 @@ import hmac
 
 from flask import Blueprint, Response, abort, request
 from flask.typing import ResponseReturnValue
-from prometheus_client import CollectorRegistry, Gauge, generate_latest
 
 from splendor_pbem.refusals import Unavailable
 from splendor_pbem.services.admin import health
@@ -43,6 +42,9 @@ def metrics() -> Response:
         gauges = {"database_up": 1, **health.gauges(now())}
     except Unavailable:
         gauges = {"database_up": 0}
+    # Imported late, since few servers ever need its memory.
+    from prometheus_client import CollectorRegistry, Gauge, generate_latest
+
     registry = CollectorRegistry()
     for name, value in gauges.items():
         if isinstance(value, dict):

@@ -14,7 +14,7 @@ from msgspec import Struct
 from splendor_pbem.board.pieces import taken_in_words
 from splendor_pbem.board.symbols import SYMBOLS
 from splendor_pbem.i18n import Language, Series, Text, _, languages, paragraph
-from splendor_pbem.i18n.jinja import translated
+from splendor_pbem.i18n.jinja import PIECES_CACHED, translated
 from splendor_pbem.resources import TEMPLATES
 from splendor_pbem.rules import Colour, Gems
 from splendor_pbem.rules.position import RESERVE_LIMIT, TOKEN_LIMIT
@@ -77,7 +77,7 @@ def _environment(language: Language) -> Environment:
     )
     environment.globals.update(Gems=Gems, paragraph=paragraph, taken_in_words=taken_in_words, COLUMNS=_COLUMNS)
     environment.globals["language_names"] = list(languages.names().values())
-    cached, filters = lru_cache(maxsize=2048), environment.filters
+    cached, filters = lru_cache(maxsize=PIECES_CACHED), environment.filters
     amount = cached(lambda colour, count: language.show(Gems.of([colour] * count)))
     filters.update(
         amounts=cached(lambda gems: language.show(Series(tuple(starmap(amount, gems.items())), "commas"))),
